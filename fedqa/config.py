@@ -1,0 +1,180 @@
+"""Every setting, with its default and its meaning."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+History = Literal["combined", "confidence", "uncertainty", "all", "none", "gold"]
+Precision = Literal["fp32", "bf16", "int8"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False
+    )
+
+
+class ClientFiles(Section):
+    train: str
+    """The client's training file. A split with no file of its own is taken from it."""
+    val: str | None = None
+    """Its validation file."""
+    test: str | None = None
+    """Its test file."""
+
+
+class DataSettings(Section):
+    paths: tuple[str, ...] = ()
+    """Files or folders (`--data`). With neither these nor `clients`, the sample corpus."""
+    clients: dict[str, ClientFiles] = Field(default_factory=dict)
+    """Clients by name, each with its own files."""
+    columns: dict[str, str] = Field(default_factory=dict)
+    """A table's own name for a plain column (`--column answer=reply`)."""
+    val_share: float = Field(0.2, gt=0, lt=1)
+    """Share of a client's passages held out for validation."""
+    test_share: float = Field(0.2, gt=0, lt=1)
+    """Share of a client's passages held out for the test."""
+    split_seed: int = 0
+    """Seed of partitions and splits; apart from `seed`, so that runs are paired."""
+    max_train: int | None = Field(None, ge=1)
+    """Most training dialogues per client."""
+    max_val: int | None = Field(None, ge=1)
+    """Most validation dialogues per client."""
+    max_test: int | None = Field(None, ge=1)
+    """Most test dialogues per client."""
+    partition: str = "domain"
+    """What makes a client: `domain`, `article`, `iid`, or the name of any field."""
+    client_count: int | None = Field(None, ge=1)
+    """Number of clients to deal the data to; by default one for each value of `partition`."""
+    dirichlet: float | None = Field(None, gt=0)
+    """Mix the values of `partition` over `client_count` clients with this concentration."""
+    size_skew: float = Field(0, ge=0)
+    """Standard deviation of the logarithm of the clients' sizes."""
+
+    @model_validator(mode="after")
+    def _leave_some_to_train_on(self) -> Self:
+        if self.val_share + self.test_share >= 1:
+            raise ValueError("val_share and test_share together must be below 1")
+        return self
+
+
+class PatchSettings(Section):
+    kind: Literal["adapter", "lora"] = "adapter"
+    """`adapter` follows attention and the feed-forward block; `lora` changes query and value."""
+    layers: int | None = Field(None, ge=1)
+    """How many upper layers are patched; by default half, or all with `exact`."""
+    rank: int = Field(16, ge=1)
+    """Width of a patch."""
+
+
+class HyperSettings(Section):
+    code_size: int = Field(8, ge=1)
+    """Length of the code from which a patch is generated."""
+    factor_size: int = Field(32, ge=1)
+    """Inner size of the factorised generator."""
+    factorised: bool = True
+    """Generate through two small matrices and not one large one."""
+    normalised: bool = True
+    """Scale the code and the patch's columns to unit length."""
+    tied: bool = True
+    """Use one matrix for a patch's way down and its way up. LoRA patches are never tied."""
+    label: bool = True
+    """Condition on the client's distribution of answer kinds."""
+    context: bool = True
+    """Condition on the client's typical input to each layer."""
+    layer: bool = True
+    """Condition on the layer."""
+
+    @model_validator(mode="after")
+    def _need_a_code(self) -> Self:
+        if not (self.label or self.context or self.layer):
+            raise ValueError("at least one of label, context and layer must stay on")
+        return self
+
+
+class TrainSettings(Section):
+    learning_rate: float = Field(5e-3, gt=0)
+    """Adam's rate for the hypernetwork."""
+    head_learning_rate: float = Field(3e-4, gt=0)
+    """Adam's rate for the head."""
+    batch_size: int = Field(4, ge=1)
+    """Turns in one step."""
+    epochs: int = Field(1, ge=1)
+    """Passes over a client's training turns in one round."""
+    passage_tokens: int = Field(128, ge=1)
+    """About how many of a passage's tokens the patched layers train on; all with `exact`."""
+    share_head: bool | None = None
+    """Average the head too; by default only where the backbone brings no QA head."""
+
+
+class ReadingSettings(Section):
+    window: int = Field(512, ge=32)
+    """Most tokens in one pass of the backbone, if it can take that many."""
+    overlap: int = Field(64, ge=0)
+    """Tokens shared by neighbouring windows of a long passage, up to a quarter of a window."""
+
+
+class SelectionSettings(Section):
+    turns: int = Field(1, ge=1)
+    """Earlier turns that the model reads."""
+    masks: int = Field(10, ge=1)
+    """Dropout masks behind the uncertainty."""
+    dropout: float = Field(0.1, gt=0, lt=1)
+    """Their dropout rate."""
+    step2_round: int | None = Field(None, ge=2)
+    """First round that trains on predicted history; by default the one after half of `rounds`."""
+
+
+class CacheSettings(Section):
+    folder: str | None = None
+    """Where the lower layers' output is kept; by default in the user's private cache."""
+    gigabytes: float = Field(4, ge=0)
+    """Its largest size; 0 turns it off."""
+
+
+class RaySettings(Section):
+    workers: int = Field(1, ge=1)
+    """Clients served at once. They share the machine's cores, and its GPUs."""
+
+
+class Settings(Section):
+    task: Literal["reading"] = "reading"
+    """What the model is asked to do."""
+    method: Literal["hyper", "local", "zero-shot"] = "hyper"
+    """What trains and what is shared."""
+    history: History = "combined"
+    """Which earlier answers the model reads."""
+    backbone: str = "deepset/tinyroberta-squad2"
+    """A Hugging Face encoder, by name or folder."""
+    rounds: int = Field(4, ge=1)
+    """Rounds of training."""
+    seed: int = 0
+    """Seed of the first weights, the sampling and the order of training."""
+    target: float | None = Field(None, ge=0, le=100)
+    """Macro validation score up to which traffic is counted."""
+    client_share: float = Field(1, gt=0, le=1)
+    """Share of the clients that train in each round."""
+    weighting: Literal["turns", "equal"] = "turns"
+    """A client's weight in the average."""
+    exact: bool = False
+    """Turn off every approximation: fp32, patches in every layer, nothing dropped."""
+    precision: Precision | Literal["auto"] = "auto"
+    """Arithmetic of the frozen weights; `auto` takes the fastest that the processor has."""
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    """Where the backbone runs; `auto` takes CUDA if it is there."""
+    threads: int | None = Field(None, ge=1)
+    """Threads of one worker; by default its share of the cores."""
+    data: DataSettings = DataSettings()
+    patch: PatchSettings = PatchSettings()
+    hyper: HyperSettings = HyperSettings()
+    train: TrainSettings = TrainSettings()
+    reading: ReadingSettings = ReadingSettings()
+    selection: SelectionSettings = SelectionSettings()
+    cache: CacheSettings = CacheSettings()
+    ray: RaySettings = RaySettings()
+
+    @model_validator(mode="after")
+    def _exact_means_exact(self) -> Self:
+        if self.exact and self.precision not in ("auto", "fp32"):
+            raise ValueError(f"exact=true computes in fp32, so precision cannot be {self.precision}")
+        return self

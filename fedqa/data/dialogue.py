@@ -1,0 +1,59 @@
+"""What every reader produces and every task consumes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+Kind = Literal["span", "yes", "no", "unanswerable"]
+Benchmark = Literal["coqa", "quac", "squad"]
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """A span has `text == passage[start:end]`.
+
+    Any other kind has its name as text ("" if unanswerable), and `start:end` is its evidence, if known.
+    """
+
+    kind: Kind
+    text: str
+    start: int = 0
+    end: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """`answer` is what the model trains on; `references` are what it is scored against.
+
+    References are spelled as their benchmark spells them: no answer is "unknown" in CoQA, "CANNOTANSWER" in
+    QuAC and "" in SQuAD. A turn read without a gold answer has neither.
+    """
+
+    id: str
+    question: str
+    answer: Answer | None = None
+    references: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Dialogue:
+    """Turns about one passage, in order. A question that stands alone is a dialogue of one turn.
+
+    `benchmark` names the scoring rules. `fields` holds what a partition can go by, such as "domain".
+    """
+
+    id: str
+    passage: str
+    turns: tuple[Turn, ...]
+    benchmark: Benchmark = "squad"
+    fields: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Shard:
+    """One client's dialogues. `name` is safe to use as a folder's name on every system."""
+
+    name: str
+    train: tuple[Dialogue, ...]
+    val: tuple[Dialogue, ...]
+    test: tuple[Dialogue, ...]

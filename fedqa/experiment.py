@@ -1,0 +1,119 @@
+"""Settings from an experiment file and from KEY=VALUE changes, with errors that name the key."""
+
+import difflib
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from fedqa.config import ClientFiles, Settings
+from fedqa.errors import InputError
+
+
+def load_settings(
+    experiment: str | Path | None = None,
+    data: Sequence[str | Path] = (),
+    changes: Mapping[str, Any] | None = None,
+) -> Settings:
+    """The file's settings, with `data` in place of its data and `changes` (dotted keys) on top.
+
+    Paths come out absolute: a file's are relative to the file, the others to the working folder.
+    """
+    tree = _read_experiment(Path(experiment)) if experiment else {}
+    if data:
+        _assign(tree, "data.paths", [str(path) for path in data])
+        _assign(tree, "data.clients", {})
+    for key, value in (changes or {}).items():
+        _assign(tree, key, value)
+    return _anchor_paths(_validate(tree, ""), Path.cwd())
+
+
+def parse_changes(assignments: Sequence[str], prefix: str = "") -> dict[str, str]:
+    """KEY=VALUE strings as a mapping. Values stay text: each setting converts its own."""
+    changes = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not equals or not key.strip():
+            raise InputError(f"expected KEY=VALUE, not '{assignment}'")
+        changes[prefix + key.strip()] = value.strip().strip("\"'")
+    return changes
+
+
+def setting_keys(section: type[BaseModel] = Settings, prefix: str = "") -> Iterator[str]:
+    for name, field in section.model_fields.items():
+        if isinstance(field.default, BaseModel):
+            yield from setting_keys(type(field.default), f"{prefix}{name}.")
+        else:
+            yield prefix + name
+
+
+def flatten(tree: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat = {}
+    for key, value in tree.items():
+        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {prefix + key: value}
+    return flat
+
+
+def _read_experiment(path: Path) -> dict[str, Any]:
+    try:
+        tree = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except ValueError as error:
+        raise InputError(f"{path}: not an experiment file in TOML: {error}") from error
+    tree.pop("record", None)  # so that a run's config.toml serves as an experiment file
+    return _anchor_paths(_validate(tree, f"{path}: "), path.parent).model_dump(exclude_unset=True)
+
+
+def _assign(tree: dict[str, Any], key: str, value: Any) -> None:
+    if isinstance(value, Mapping) and value:
+        for inner_key, inner_value in value.items():
+            _assign(tree, f"{key}.{inner_key}", inner_value)
+        return
+    *sections, name = key.split(".")
+    for section in sections:
+        if not isinstance(tree.get(section), dict):
+            tree[section] = {}
+        tree = tree[section]
+    tree[name] = str(value) if isinstance(value, Path) else value
+
+
+def _validate(tree: dict[str, Any], source: str) -> Settings:
+    try:
+        return Settings.model_validate(tree)
+    except ValidationError as errors:
+        error = errors.errors()[0]
+        key, given = ".".join(map(str, error["loc"])), error["input"]
+        if error["type"] == "extra_forbidden":
+            key = next(iter(flatten({key: given})), key)
+            raise InputError(f"{source}unknown setting '{key}'; did you mean '{_nearest(key)}'?") from None
+        cause = error["msg"].removeprefix("Value error, ")
+        if key and not isinstance(given, dict):
+            key = f"{key}={given!r}"
+        raise InputError(f"{source}bad setting{' ' if key else 's'}{key}: {cause}") from None
+
+
+def _nearest(key: str) -> str:
+    section, _, name = key.rpartition(".")
+    known = list(setting_keys())
+    if section.startswith("data.clients."):
+        known = [f"{section}.{field}" for field in ClientFiles.model_fields]
+    in_another_section = [candidate for candidate in known if candidate.rpartition(".")[2] == name]
+    return difflib.get_close_matches(key, in_another_section or known, n=1, cutoff=0)[0]
+
+
+def _anchor_paths(settings: Settings, base: Path) -> Settings:
+    def anchor(path: str) -> str:
+        return str((base / Path(path).expanduser()).resolve())
+
+    tree = settings.model_dump(exclude_unset=True)
+    _assign(tree, "data.paths", [anchor(path) for path in settings.data.paths])
+    for files in tree["data"].get("clients", {}).values():
+        files.update({split: anchor(path) for split, path in files.items() if path})
+    if settings.cache.folder:
+        tree["cache"]["folder"] = anchor(settings.cache.folder)
+    if Path(anchor(settings.backbone)).is_dir():
+        tree["backbone"] = anchor(settings.backbone)
+    return Settings.model_validate(tree)

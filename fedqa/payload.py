@@ -1,0 +1,41 @@
+"""The bytes of a request, a reply or a checkpoint: JSON fields and named tensors, never pickle.
+
+Layout: the JSON's length (4 bytes, big-endian), the JSON, then the tensors as safetensors, if any.
+"""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+Weights = dict[str, np.ndarray]
+
+
+class PayloadError(ValueError):
+    """Bytes that are not a whole payload."""
+
+
+@dataclass(frozen=True)
+class Payload:
+    fields: dict[str, Any]
+    weights: Weights = field(default_factory=dict)
+
+    def encode(self) -> bytes:
+        head = json.dumps(self.fields, separators=(",", ":"), sort_keys=True, allow_nan=False).encode()
+        weights = {name: np.asarray(array, order="C") for name, array in self.weights.items()}
+        return len(head).to_bytes(4) + head + (save(weights) if weights else b"")
+
+    @classmethod
+    def decode(cls, content: bytes) -> "Payload":
+        end = 4 + int.from_bytes(content[:4])
+        try:
+            fields = json.loads(content[4:end])
+            weights = load(content[end:]) if len(content) > end else {}
+        except (ValueError, TypeError, KeyError, SafetensorError) as error:
+            raise PayloadError(f"damaged or cut short ({type(error).__name__})") from error
+        if not isinstance(fields, dict):
+            raise PayloadError("its fields are not a JSON object")
+        return cls(fields, weights)

@@ -1,0 +1,1 @@
+"""Which of its own answers a client keeps as history."""

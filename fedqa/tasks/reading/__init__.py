@@ -1,0 +1,1 @@
+"""Answering a dialogue's questions from its passage."""

@@ -1,0 +1,1 @@
+"""What runs at the server. It never imports a reader of data."""
