@@ -1,0 +1,53 @@
+"""A client's dialogues into training, validation and test, a whole passage at a time."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+
+from fedqa.config import DataSettings
+from fedqa.data.dialogue import Dialogue, Shard
+from fedqa.errors import InputError
+from fedqa.seeds import derive_seed
+
+SPLITS = ("train", "val", "test")
+
+
+def by_passage(dialogues: Iterable[Dialogue]) -> dict[int, list[Dialogue]]:
+    """Dialogues under a hash of their passage that ignores white space."""
+    passages = defaultdict(list)
+    for passage, neighbours in groupby(dialogues, key=lambda dialogue: dialogue.passage):
+        passages[derive_seed("".join(passage.split()))].extend(neighbours)
+    return passages
+
+
+def split_shard(name: str, given: Mapping[str, Sequence[Dialogue]], data: DataSettings) -> Shard:
+    """`given` has "train", and "val" or "test" where those have files of their own."""
+    passages = {split: by_passage(dialogues) for split, dialogues in given.items()}
+    train = passages["train"]
+    shares = {"test": data.test_share, "val": data.val_share}
+    wanted = [split for split in shares if split not in given]
+    total = len(train)
+    if total <= len(wanted):
+        raise InputError(
+            f"client '{name}' has too few passages: {total}, where training, validation and test each need "
+            "one of their own; give it more data or use fewer clients"
+        )
+    order = sorted(train, key=lambda passage: derive_seed(data.split_seed, "split", passage))
+    for still_wanted, split in zip(range(len(wanted), 0, -1), wanted, strict=True):
+        count = min(max(1, round(shares[split] * total)), len(train) - still_wanted)
+        passages[split] = {passage: train.pop(passage) for passage in order[:count]}
+        order = order[count:]
+    caps = (data.max_train, data.max_val, data.max_test)
+    return Shard(
+        name,
+        *(_shuffled(passages[split], data.split_seed)[:cap] for split, cap in zip(SPLITS, caps, strict=True)),
+    )
+
+
+def _shuffled(passages: Mapping[int, list[Dialogue]], seed: int) -> tuple[Dialogue, ...]:
+    ranked = {
+        derive_seed(seed, "order", passage, position): dialogue
+        for passage, dialogues in passages.items()
+        for position, dialogue in enumerate(dialogues)
+    }
+    return tuple(ranked[rank] for rank in sorted(ranked))
