@@ -9,9 +9,7 @@ Precision = Literal["fp32", "bf16", "int8"]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False
-    )
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False)
 
 
 class ClientFiles(Section):
@@ -178,3 +176,11 @@ class Settings(Section):
         if self.exact and self.precision not in ("auto", "fp32"):
             raise ValueError(f"exact=true computes in fp32, so precision cannot be {self.precision}")
         return self
+
+
+OWNER_ONLY = {"data", "cache", "device", "threads", "ray"}
+"""Settings that a node takes from its owner. No request carries them."""
+SERVER_ONLY = {"rounds", "target", "client_share", "weighting"}
+"""Settings that only the round loop reads."""
+MAY_CHANGE = {"rounds", "target"} | (OWNER_ONLY - {"data"})
+"""Settings that may differ when a run resumes."""

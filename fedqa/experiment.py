@@ -8,8 +8,10 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from fedqa.config import ClientFiles, Settings
+from fedqa.config import MAY_CHANGE, ClientFiles, Settings
 from fedqa.errors import InputError
+from fedqa.seam import code_fingerprint
+from fedqa.seeds import derive_seed
 
 
 def load_settings(
@@ -28,6 +30,12 @@ def load_settings(
     for key, value in (changes or {}).items():
         _assign(tree, key, value)
     return _anchor_paths(_validate(tree, ""), Path.cwd())
+
+
+def default_folder(settings: Settings) -> Path:
+    """Named after the settings, so that the same command resumes and another one starts afresh."""
+    fixed = settings.model_dump_json(exclude=MAY_CHANGE)
+    return Path("runs") / f"{settings.method}-{derive_seed(fixed, code_fingerprint()) % 16**6:06x}"
 
 
 def parse_changes(assignments: Sequence[str], prefix: str = "") -> dict[str, str]:

@@ -5,11 +5,14 @@ Layout: the JSON's length (4 bytes, big-endian), the JSON, then the tensors as s
 
 import json
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
+
+from fedqa.errors import RunError
 
 Weights = dict[str, np.ndarray]
 
@@ -39,3 +42,10 @@ class Payload:
         if not isinstance(fields, dict):
             raise PayloadError("its fields are not a JSON object")
         return cls(fields, weights)
+
+
+def read_payload(path: Path) -> Payload:
+    try:
+        return Payload.decode(path.read_bytes())
+    except PayloadError as error:
+        raise RunError(f"{path} is {error}") from error

@@ -1,0 +1,90 @@
+"""A process that serves clients: request bytes in, reply bytes out."""
+
+import traceback
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from clients.client import Client, introduce
+from fedqa.config import OWNER_ONLY, Settings
+from fedqa.data.dialogue import Shard
+from fedqa.data.shards import load_shards
+from fedqa.errors import InputError, RunError
+from fedqa.files import write_atomically
+from fedqa.model.backbone import Backbone
+from fedqa.model.hardware import usable_cores
+from fedqa.payload import Payload
+from fedqa.seam import EVERY_NODE, code_fingerprint
+
+
+class Node:
+    """Its owner's `settings` say where the data is and what hardware to use; requests bring the rest."""
+
+    def __init__(self, settings: Settings, folder: Path) -> None:
+        self._own, self._folder = settings, folder
+        self._backbone: Backbone | None = None
+
+    @cached_property
+    def shards(self) -> dict[str, Shard]:
+        return {shard.name: shard for shard in load_shards(self._own.data)}
+
+    def handle(self, name: str, request: bytes) -> bytes:
+        """A failure is a reply too. It quotes no data: the traceback stays in the client's folder."""
+        try:
+            reply = self._serve(name, Payload.decode(request))
+        except Exception as error:
+            reply = Payload(self._explain(name, error))
+        return Payload(reply.fields | {"client": name, "code": code_fingerprint()}, reply.weights).encode()
+
+    def _serve(self, name: str, request: Payload) -> Payload:
+        fields = request.fields
+        if fields["code"] != code_fingerprint():
+            return Payload({})  # the server refuses it by its fingerprint
+        own = {key: getattr(self._own, key) for key in OWNER_ONLY}
+        settings = Settings.model_validate(fields["settings"] | own)
+        if fields["kind"] == "greet":
+            clients = {name: introduce(shard) for name, shard in self.shards.items()}
+            return Payload({"clients": clients} | _describe(self._load_backbone(settings)))
+        client = Client(self.shards[name], settings, self._load_backbone(settings), self._client_folder(name))
+        (client.folder / "error.txt").unlink(missing_ok=True)
+        if fields["kind"] == "open":
+            return client.open(fields["send_weights"])
+        if fields["kind"] == "round":
+            return client.take_round(fields["round"], request.weights, fields["trains"], fields["best"])
+        return client.finish(fields["round"], request.weights)
+
+    def _load_backbone(self, settings: Settings) -> Backbone:
+        torch.set_num_threads(settings.threads or usable_cores())
+        if self._backbone is None or not self._backbone.serves(settings):
+            self._backbone = Backbone(settings)
+        return self._backbone
+
+    def _client_folder(self, name: str) -> Path:
+        return self._folder / "clients" / name
+
+    def _explain(self, name: str, error: Exception) -> dict[str, Any]:
+        if isinstance(error, InputError):
+            return {"error": str(error), "bad_input": True}
+        cause = str(error) if isinstance(error, RunError | OSError) else type(error).__name__
+        folder = self._client_folder("" if name == EVERY_NODE else name)
+        try:
+            write_atomically(folder / "error.txt", traceback.format_exc())
+        except OSError:
+            return {"error": cause}
+        return {"error": f"{cause} (the traceback is in {folder / 'error.txt'})"}
+
+
+def _describe(backbone: Backbone) -> dict[str, Any]:
+    versions = {package: version(package) for package in ("torch", "transformers", "numpy")}
+    return {
+        "backbone": {
+            "revision": backbone.pretrained.revision,
+            "has_head": backbone.pretrained.has_head,
+            "precision": backbone.precision,
+            "patched_layers": backbone.patched_layers,
+        },
+        "machine": {"device": backbone.device.type, "threads": torch.get_num_threads(), **versions},
+    }

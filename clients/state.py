@@ -1,0 +1,63 @@
+"""A client's private state on disk, keyed by round so that a repeated request finds what the first did."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import torch
+
+from clients.training import Hearsay
+from fedqa.files import read_json, write_atomically, write_json
+from fedqa.model.hypernetwork import Condition
+from fedqa.payload import Payload, Weights, read_payload
+from fedqa.tasks.reading.decoding import Calibration
+
+
+class PrivateState:
+    def __init__(self, client_folder: Path) -> None:
+        self._folder = client_folder / "state"
+
+    def save_condition(self, condition: Condition) -> None:
+        arrays = {name: tensor.cpu().numpy() for name, tensor in vars(condition).items()}
+        write_atomically(self._folder / "condition.bin", Payload({}, arrays).encode())
+
+    def condition(self, device: torch.device) -> Condition:
+        arrays = read_payload(self._folder / "condition.bin").weights
+        return Condition(**{name: torch.tensor(array, device=device) for name, array in arrays.items()})
+
+    def save_weights(self, number: int, weights: Weights) -> None:
+        write_atomically(self._folder / f"weights-{number}.bin", Payload({}, weights).encode())
+
+    def weights(self, number: int) -> Weights:
+        """Those of the last round up to `number` in which it trained; none if it never has."""
+        trained = self._last_trained(number)
+        return read_payload(self._folder / f"weights-{trained}.bin").weights if trained else {}
+
+    def save_calibration(self, number: int, calibration: Calibration) -> None:
+        write_json(self._folder / f"calibration-{number}.json", asdict(calibration))
+
+    def calibration(self, number: int) -> Calibration:
+        return Calibration(**read_json(self._folder / f"calibration-{number}.json"))
+
+    def save_hearsay(self, hearsay: Hearsay) -> None:
+        write_json(self._folder / "hearsay.json", hearsay)
+
+    def hearsay(self) -> Hearsay | None:
+        path = self._folder / "hearsay.json"
+        return read_json(path) if path.exists() else None
+
+    def prune(self, number: int, best: int) -> None:
+        """Keeps what a repeat of round `number` needs, and the test of round `best` and of round 0."""
+        needed = {
+            "weights": {self._last_trained(best), self._last_trained(number)},
+            "calibration": {0, best, number - 1},
+        }
+        for kind, rounds in needed.items():
+            for saved, path in self._saved(kind).items():
+                if saved < number and saved not in rounds:
+                    path.unlink()
+
+    def _last_trained(self, number: int) -> int:
+        return max((saved for saved in self._saved("weights") if saved <= number), default=0)
+
+    def _saved(self, kind: str) -> dict[int, Path]:
+        return {int(path.stem.partition("-")[2]): path for path in self._folder.glob(f"{kind}-*")}

@@ -1,0 +1,32 @@
+"""Choosing the device, the precision and the threads by what this machine can do."""
+
+import psutil
+import torch
+
+from fedqa.config import Precision, Settings
+from fedqa.errors import InputError
+
+
+def choose_device(asked: str) -> torch.device:
+    if asked == "cuda" and not torch.cuda.is_available():
+        raise InputError("device=cuda, but this torch sees no GPU; set device=cpu")
+    return torch.device("cuda" if asked != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def choose_precision(settings: Settings, device: torch.device) -> Precision:
+    if settings.precision != "auto":
+        return settings.precision
+    return "bf16" if not settings.exact and has_fast_bf16(device) else "fp32"
+
+
+def has_fast_bf16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    capabilities = torch.cpu.get_capabilities()
+    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+
+
+def usable_cores() -> int:
+    process = psutil.Process()
+    allowed = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count()
+    return min(allowed or 1, psutil.cpu_count(logical=False) or allowed or 1)

@@ -1,0 +1,91 @@
+"""Loading an encoder and its tokenizer from the model hub or a folder."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from huggingface_hub import try_to_load_from_cache
+from transformers import AutoModelForQuestionAnswering, AutoTokenizer
+from transformers.utils import logging
+
+from fedqa.errors import InputError
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    model: Any
+    tokenizer: Any
+    revision: str
+    """The hub's commit, or a hash of the folder's files."""
+    has_head: bool
+
+
+def load_pretrained(name: str, revision: str | None = None) -> Pretrained:
+    """The hub is asked only if the model is not on this machine. A folder ignores `revision`."""
+    if Path(name).is_dir():
+        return _load(name, None, offline=True)
+    try:
+        return _load(name, revision, offline=True)
+    except InputError:
+        return _load(name, revision, offline=False)
+
+
+def _load(name: str, revision: str | None, offline: bool) -> Pretrained:
+    where: dict[str, Any] = {"revision": revision, "local_files_only": offline, "trust_remote_code": False}
+    try:
+        # Seeded, so that every client draws the same weights for a head that the checkpoint lacks.
+        with _quietly(), torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(0)
+            model, report = AutoModelForQuestionAnswering.from_pretrained(
+                name,
+                dtype=torch.float32,
+                num_labels=2,
+                ignore_mismatched_sizes=True,
+                output_loading_info=True,
+                **where,
+            )
+            tokenizer = AutoTokenizer.from_pretrained(name, **where)
+    except Exception as error:  # transformers, the hub and the weight formats share no base class
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0]
+        raise InputError(f"backbone '{name}' cannot be loaded, by name or as a folder: {cause}") from error
+    if model.config.is_encoder_decoder or any(getattr(part, "is_causal", False) for part in model.modules()):
+        raise InputError(f"backbone '{name}' is not an encoder")
+    if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise InputError(f"backbone '{name}' has no tokenizer that reports offsets (tokenizer.json)")
+    absent = {*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])}
+    if lost := sorted(key for key in absent if key.startswith(f"{model.base_model_prefix}.")):
+        raise InputError(f"backbone '{name}' lacks weights of its encoder, such as {lost[0]}")
+    trained_for_qa = any(kind.endswith("QuestionAnswering") for kind in model.config.architectures or ())
+    has_head = trained_for_qa and not absent
+    return Pretrained(model.eval().requires_grad_(False), tokenizer, _revision(name, revision), has_head)
+
+
+def _revision(name: str, asked: str | None) -> str:
+    if not Path(name).is_dir():
+        return Path(str(try_to_load_from_cache(name, "config.json", revision=asked))).parent.name
+    digest = hashlib.sha256()
+    for path in sorted(Path(name).iterdir()):
+        if path.suffix in (".json", ".safetensors", ".bin", ".txt", ".model"):
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:40]
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    # Otherwise transformers asks a hub service to convert older checkpoints.
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
+    verbosity, had_bar = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bar:
+            logging.enable_progress_bar()

@@ -1,0 +1,48 @@
+"""95% intervals that take passages, not turns, as the sample."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+RESAMPLES = 1000
+
+
+def bootstrap(values: np.ndarray, passages: np.ndarray) -> tuple[list[float], float] | tuple[None, None]:
+    """The interval and the standard error of the mean of `values`. One passage gives neither.
+
+    The interval is Student's, since percentiles of a bootstrap are too narrow for a handful of passages.
+    """
+    _, groups = np.unique(passages, return_inverse=True)
+    totals, counts = np.bincount(groups, weights=values), np.bincount(groups)
+    size = len(counts)
+    if size < 2:
+        return None, None
+    draws = np.random.default_rng(0).integers(size, size=(RESAMPLES, size), dtype=np.int32)
+    error = float((totals[draws].sum(1) / counts[draws].sum(1)).std() * np.sqrt(size / (size - 1)))
+    return _around(float(values.mean()), error, size - 1), error
+
+
+def macro_interval(
+    mean: float, errors: Sequence[float | None], passages: Sequence[int]
+) -> list[float] | None:
+    """Of a mean over clients, from each one's standard error (Welch–Satterthwaite)."""
+    if None in errors:
+        return None
+    variances = np.square(np.array(errors, dtype=float))
+    spread = (variances**2 / (np.array(passages) - 1)).sum()
+    freedom = variances.sum() ** 2 / spread if spread else 1
+    return _around(mean, float(np.sqrt(variances.sum()) / len(errors)), freedom)
+
+
+def _around(mean: float, error: float, freedom: float) -> list[float]:
+    # Student's 97.5% quantile is nearly linear in 1 / freedom between these values.
+    quantile = np.interp(
+        1 / freedom,
+        [0, 1 / 20, 1 / 10, 1 / 5, 1 / 3, 1 / 2, 1],
+        [1.96, 2.086, 2.228, 2.571, 3.182, 4.303, 12.706],
+    )
+    return [mean - float(quantile) * error, mean + float(quantile) * error]
+
+
+def within_scale(interval: list[float] | None, lowest: float = 0) -> list[float] | None:
+    return interval and [max(lowest, interval[0]), min(100, interval[1])]

@@ -1,0 +1,79 @@
+"""Answering dialogues turn by turn, with the model's own answers as history."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from fedqa.config import Settings
+from fedqa.data.dialogue import Answer, Dialogue, Turn
+from fedqa.selection.policies import POLICIES
+from fedqa.tasks.reading.decoding import Calibration, Prediction, predict
+from fedqa.tasks.reading.evidence import Evidence
+from fedqa.tasks.reading.windows import Query
+
+Read = Callable[[Sequence[Query]], list[Evidence]]
+DIALOGUES_AT_ONCE = 64
+
+
+@dataclass(frozen=True)
+class Answered:
+    dialogue: Dialogue
+    number: int
+    """The turn's place in its dialogue, from 0."""
+    evidence: Evidence
+    prediction: Prediction
+
+    @property
+    def turn(self) -> Turn:
+        return self.dialogue.turns[self.number]
+
+
+def history_text(answer: Answer | Prediction | None) -> str:
+    if answer is None:
+        return ""
+    return "unknown" if answer.kind == "unanswerable" else answer.text
+
+
+def next_query(settings: Settings, dialogue: Dialogue, answers: Sequence[str]) -> Query:
+    """The query of the turn that follows `answers`, the history texts of all earlier turns."""
+    number = len(answers)
+    recent = range(max(0, number - settings.selection.turns), number)
+    history = tuple((dialogue.turns[earlier].question, answers[earlier]) for earlier in recent)
+    return Query(dialogue.passage, dialogue.turns[number].question, history)
+
+
+def converse(
+    read: Read,
+    settings: Settings,
+    calibration: Calibration,
+    dialogues: Sequence[Dialogue],
+    gold: bool = False,
+) -> Iterator[Answered]:
+    """Yields in the order of the data; turn t of many dialogues is read together."""
+    policy = POLICIES[settings.history]
+    for first in range(0, len(dialogues), DIALOGUES_AT_ONCE):
+        group = dialogues[first : first + DIALOGUES_AT_ONCE]
+        answered: list[list[Answered]] = [[] for _ in group]
+        histories: list[list[str]] = [[] for _ in group]
+        for number in range(max(len(dialogue.turns) for dialogue in group)):
+            going_on = [place for place, dialogue in enumerate(group) if number < len(dialogue.turns)]
+            queries = [next_query(settings, group[place], histories[place]) for place in going_on]
+            for place, evidence in zip(going_on, read(queries), strict=True):
+                prediction = predict(evidence, calibration, policy)
+                answered[place].append(Answered(group[place], number, evidence, prediction))
+                own = prediction if prediction.kept else None
+                heard = group[place].turns[number].answer if gold or policy.uses_gold else own
+                histories[place].append(history_text(heard))
+        for turns in answered:
+            yield from turns
+
+
+def remembering(read: Read) -> Read:
+    """Reads each query once, so that trying another threshold repeats no forward pass."""
+    known: dict[Query, Evidence] = {}
+
+    def read_once(queries: Sequence[Query]) -> list[Evidence]:
+        new = [query for query in dict.fromkeys(queries) if query not in known]
+        known.update(zip(new, read(new), strict=True))
+        return [known[query] for query in queries]
+
+    return read_once

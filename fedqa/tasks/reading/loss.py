@@ -1,0 +1,108 @@
+"""The training loss of a batch of turns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from fedqa.config import Settings
+from fedqa.data.dialogue import Answer
+from fedqa.model.backbone import Backbone
+from fedqa.model.head import Head
+from fedqa.model.patch import Patch
+from fedqa.model.tokenizer import Tokens
+from fedqa.tasks.reading.outcomes import WORDLESS, outcome_logits
+from fedqa.tasks.reading.passage import Passage
+from fedqa.tasks.reading.windows import Query, Window, lay_out
+
+
+@dataclass(frozen=True)
+class Example:
+    """A turn's windows, each with the places that stay and the rows among those that are outcomes."""
+
+    inputs: list[Tokens]
+    keep: list[np.ndarray]
+    owned: list[slice]
+    start: int
+    end: int
+
+
+def make_example(
+    backbone: Backbone, settings: Settings, query: Query, answer: Answer, random: np.random.Generator | None
+) -> Example:
+    """With `random`, the patched layers see only the answer's sentences and a sample of the others."""
+    passage, windows = lay_out(backbone, settings.reading, query)
+    evidence = passage.tokens_of(answer.start, answer.end)
+    stays = np.ones(len(passage), dtype=bool)
+    if random is not None:
+        windows = _sample_windows(windows, evidence, random)
+        stays[:] = False
+        for window in windows:
+            stays[window.owned.start : window.owned.stop] = True
+        # Only packed inputs carry their positions, so only they can have gaps.
+        if backbone.packed:
+            stays = _sample_sentences(passage, stays, evidence, settings.train.passage_tokens, random)
+
+    keep, owned = [], []
+    for window in windows:
+        shown = np.array(window.shown, dtype=np.int64)
+        dropped = shown[~stays[shown]] if backbone.packed else shown[:0]
+        places = np.delete(np.arange(len(window.tokens)), dropped + window.shift)
+        keep.append(places)
+        owned.append(
+            slice(*np.searchsorted(places, np.add([window.owned.start, window.owned.stop], window.shift)))
+        )
+
+    outcomes = np.concatenate([np.ones(len(WORDLESS), dtype=bool), stays])
+    start, end = (int(outcomes[:outcome].sum()) for outcome in target_outcomes(passage, answer))
+    return Example([window.tokens for window in windows], keep, owned, start, end)
+
+
+def target_outcomes(passage: Passage, answer: Answer) -> tuple[int, int]:
+    if answer.kind != "span":
+        return WORDLESS.index(answer.kind), WORDLESS.index(answer.kind)
+    tokens = passage.tokens_of(answer.start, answer.end)
+    return (tokens[0] + len(WORDLESS), tokens[1] + len(WORDLESS)) if tokens else (0, 0)
+
+
+def batch_loss(backbone: Backbone, patch: Patch, head: Head, examples: Sequence[Example]) -> Tensor:
+    """The mean over turns, and over start and end, of the cross-entropy."""
+    inputs = [tokens for example in examples for tokens in example.inputs]
+    features = iter(
+        backbone.encode(inputs, patch, [places for example in examples for places in example.keep])
+    )
+    chosen = []
+    for example in examples:
+        own = [next(features) for _ in example.inputs]
+        logits = outcome_logits(head, own, example.owned, backbone.tokenizer.opening_length, with_masks=False)
+        start, end = logits[0].log_softmax(-1)
+        chosen += [start[example.start], end[example.end]]
+    return -torch.stack(chosen).mean()
+
+
+def _sample_windows(
+    windows: list[Window], evidence: tuple[int, int] | None, random: np.random.Generator
+) -> list[Window]:
+    """Those that own the evidence, and at random as many as make two."""
+    first, last = evidence or (0, -1)
+    needed = [window.owned.start <= last and first < window.owned.stop for window in windows]
+    order = np.argsort(random.random(len(windows)) - needed)
+    return [windows[number] for number in sorted(order[: max(2, sum(needed))])]
+
+
+def _sample_sentences(
+    passage: Passage,
+    available: np.ndarray,
+    evidence: tuple[int, int] | None,
+    budget: int,
+    random: np.random.Generator,
+) -> np.ndarray:
+    sizes = np.bincount(passage.sentences[available], minlength=passage.sentences.max(initial=0) + 1)
+    needed = np.zeros(len(sizes), dtype=bool)
+    if evidence:
+        needed[passage.sentences[evidence[0]] : passage.sentences[evidence[1]] + 1] = True
+    order = np.argsort(random.random(len(sizes)) - needed)
+    fits = np.cumsum(sizes[order]) - sizes[order] // 2 <= budget
+    return available & np.isin(passage.sentences, order[fits | needed[order]])

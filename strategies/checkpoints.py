@@ -1,0 +1,41 @@
+"""The server's state on disk. A round is finished once its record is written."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from fedqa.files import read_json, write_atomically, write_json
+from fedqa.payload import Payload, Weights, read_payload
+from strategies.ledger import Message, Round, Visit
+
+
+class Checkpoints:
+    def __init__(self, run_folder: Path) -> None:
+        self._folder = run_folder / "server"
+
+    def save_weights(self, number: int, weights: Weights) -> None:
+        write_atomically(self._folder / f"weights-{number}.bin", Payload({}, weights).encode())
+
+    def weights(self, number: int) -> Weights:
+        return read_payload(self._folder / f"weights-{number}.bin").weights
+
+    def prune(self, keep: set[int]) -> None:
+        for path in self._folder.glob("weights-*.bin"):
+            if int(path.stem.partition("-")[2]) not in keep:
+                path.unlink()
+
+    def save_setup(self, messages: list[Message]) -> None:
+        write_json(self._folder / "setup.json", messages)
+
+    def setup(self) -> list[Message] | None:
+        path = self._folder / "setup.json"
+        return [Message(*row) for row in read_json(path)] if path.exists() else None
+
+    def save_round(self, record: Round) -> None:
+        write_json(self._folder / f"round-{record.number}.json", asdict(record))
+
+    def rounds(self) -> list[Round]:
+        records: list[Round] = []
+        while (path := self._folder / f"round-{len(records)}.json").exists():
+            fields = read_json(path)
+            records.append(Round(**fields | {"visits": [Visit(*visit) for visit in fields["visits"]]}))
+        return records

@@ -1,0 +1,121 @@
+"""How a run opens: learn the clients, settle the open settings, and refuse a folder of another run."""
+
+import tomllib
+from collections import ChainMap
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from fedqa.config import MAY_CHANGE, Settings
+from fedqa.errors import InputError, RunError
+from fedqa.experiment import flatten
+from fedqa.files import write_atomically
+from fedqa.methods import METHODS
+from fedqa.seam import Send, code_fingerprint
+from strategies.link import Link
+
+RUN_FORMAT = 1
+DATA_PLACES = ("data.paths", "data.clients.")
+"""Data may move: its hashes are compared, not its paths."""
+
+
+@dataclass(frozen=True)
+class Federation:
+    settings: Settings
+    """With nothing left open."""
+    turns: dict[str, dict[str, int]]
+    """By client, in name order, and by split."""
+    record: dict[str, Any]
+
+
+def shake_hands(send: Send, settings: Settings, folder: Path) -> Federation:
+    settings = _inherit(settings, _read_config(folder))
+    nodes = [reply.fields for reply in Link(send, settings).greet()]
+    backbone = nodes[0]["backbone"]
+    if any(node["backbone"] != backbone for node in nodes):
+        raise RunError("the nodes differ in the backbone's revision or precision")
+    if not backbone["has_head"] and not METHODS[settings.method].trains:
+        raise InputError(f"backbone '{settings.backbone}' has no QA head, so method=zero-shot cannot answer")
+    clients = dict(sorted(ChainMap(*(node["clients"] for node in nodes)).items()))
+    settled = _fill(
+        settings,
+        {
+            "precision": backbone["precision"],
+            "patch.layers": backbone["patched_layers"],
+            "train.share_head": not backbone["has_head"],
+            "selection.step2_round": (settings.rounds + 1) // 2 + 1,
+        },
+    )
+    record = {
+        "format": RUN_FORMAT,
+        "code": code_fingerprint(),
+        "revision": backbone["revision"],
+        "has_head": backbone["has_head"],
+        "machine": nodes[0]["machine"] | {"fedqa": version("fedqa")},
+        "data": {name: client["digest"] for name, client in clients.items()},
+    }
+    return Federation(settled, {name: client["turns"] for name, client in clients.items()}, record)
+
+
+def claim_folder(federation: Federation, folder: Path) -> None:
+    """Writes config.toml, unless the folder holds a run that this one does not continue."""
+    config = federation.settings.model_dump(mode="json", exclude_none=True)
+    if stored := _read_config(folder):
+        if change := _forbidden_change(stored, config, federation.record):
+            raise InputError(f"{folder} holds a run with {change}; give another --out to start a new one")
+    write_atomically(folder / "config.toml", tomli_w.dumps(config | {"record": federation.record}))
+
+
+def _forbidden_change(stored: dict[str, Any], config: dict[str, Any], record: dict[str, Any]) -> str | None:
+    stored_record = stored.pop("record")
+    before = flatten(Settings.model_validate(stored).model_dump(mode="json", exclude_none=True))
+    now = flatten(config)
+    for key in sorted(before.keys() | now.keys()):
+        fixed = key.partition(".")[0] not in MAY_CHANGE and not key.startswith(DATA_PLACES)
+        if fixed and before.get(key) != now.get(key):
+            return f"{key}={before.get(key)}, not {now.get(key)}"
+    causes = {
+        "data": "other data",
+        "revision": "another revision of the backbone",
+        "code": "other FedQA code",
+    }
+    return next((cause for key, cause in causes.items() if stored_record[key] != record[key]), None)
+
+
+def _read_config(folder: Path) -> dict[str, Any]:
+    path = folder / "config.toml"
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file, not a run folder")
+    if not path.exists():
+        if folder.is_dir() and any(
+            entry.name[0] != "." and entry.name != "clients" for entry in folder.iterdir()
+        ):
+            raise InputError(f"{folder} holds other files than a run; give an empty or new folder as --out")
+        return {}
+    try:
+        config = tomllib.loads(path.read_text(encoding="utf-8"))
+    except ValueError as error:
+        raise InputError(f"{path} is damaged: {error}") from error
+    if config.get("record", {}).get("format") != RUN_FORMAT:
+        raise InputError(f"{path} is not the record of a FedQA run in format {RUN_FORMAT}")
+    return config
+
+
+def _inherit(settings: Settings, stored: dict[str, Any]) -> Settings:
+    """What the first start resolved from its machine and its number of rounds stays as it was."""
+    flat = flatten(stored)
+    inherited = ["selection.step2_round"] if settings.exact else ["selection.step2_round", "precision"]
+    return _fill(settings, {key: flat[key] for key in inherited if key in flat})
+
+
+def _fill(settings: Settings, values: dict[str, Any]) -> Settings:
+    tree = settings.model_dump()
+    for key, value in values.items():
+        section, _, name = key.rpartition(".")
+        holder = tree[section] if section else tree
+        if holder[name] in (None, "auto"):
+            holder[name] = value
+    return Settings.model_validate(tree)

@@ -1,0 +1,41 @@
+"""A run's progress on standard error, with the time that remains."""
+
+import sys
+import time
+
+from tqdm import tqdm
+
+TRAINING_COST = 1.0
+TESTING_COST = 2.5
+"""Of one turn, in validation turns. The test covers the untrained model too."""
+
+
+def visit_work(turns: dict[str, int], trains: bool) -> float:
+    return turns["val"] + trains * TRAINING_COST * turns["train"]
+
+
+def finish_work(turns: dict[str, int]) -> float:
+    return turns["val"] + TESTING_COST * turns["test"]
+
+
+class Progress:
+    """A bar on a terminal; in a log, only the lines."""
+
+    def __init__(self, total_work: float) -> None:
+        self._total, self._done, self._began = total_work, 0.0, time.monotonic()
+        self._bar = tqdm(total=1, bar_format="{l_bar}{bar}| {elapsed}{postfix}", leave=False, disable=None)
+
+    def advance(self, work: float) -> None:
+        self._done = min(self._total, self._done + work)
+        self._bar.set_postfix_str(self._remaining(), refresh=False)
+        self._bar.update(self._done / self._total - self._bar.n)
+
+    def say(self, line: str) -> None:
+        tqdm.write(f"{line}; {self._remaining()}" if self._done else line, file=sys.stderr)
+
+    def close(self) -> None:
+        self._bar.close()
+
+    def _remaining(self) -> str:
+        seconds = (time.monotonic() - self._began) * (self._total / self._done - 1)
+        return f"about {tqdm.format_interval(seconds)} left"
