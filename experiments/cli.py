@@ -9,6 +9,7 @@ from fedqa.errors import InputError, RunError
 
 COMMANDS = (
     "run",
+    "data",
 )
 
 

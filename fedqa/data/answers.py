@@ -5,19 +5,30 @@ from dataclasses import dataclass
 
 from fedqa.data.dialogue import Answer, Benchmark, Kind
 from fedqa.data.drafts import StatedAnswer
-from fedqa.data.spans import Span, best_span, find_quotation, trim
+from fedqa.data.spans import Span, best_span, find_quotation, is_whole_words, trim
 
 WEAK_F1 = 0.5
+USABLE_F1 = 0.2
 UNANSWERABLE = Answer("unanswerable", "")
 
-_MARKERS = ("CANNOTANSWER", "ANSWERNOTFOUND")
+_MARKERS = ("CANNOTANSWER", "ANSWERNOTFOUND", "NOANSWER")
+_NO_ANSWER = re.compile(
+    r"\W*(cannot ?answer|answer ?not ?found|no[ _]?answer|unanswerable)\W*", re.IGNORECASE
+)
 _YES_OR_NO = re.compile(r"\W*(?:(yes)|no)\W*", re.IGNORECASE)
 _UNKNOWN = re.compile(r"\W*unknown\W*", re.IGNORECASE)
+
+MOVED = "the answer is not at its stated offset, so the nearest place is used"
+MOVED_AND_RESPELLED = "the answer is not at its stated offset, and differs in white space or case"
+ABSENT = "the answer has an offset but is nowhere in its passage"
+_RESPELLED = "the answer differs from its passage in white space or case"
+_FREE_TEXT = "the answer is free text, so its best span is used"
+_UNRELATED = "the answer is not in its passage, and no span comes close"
 
 
 @dataclass(frozen=True, slots=True)
 class Grounding:
-    """`cause` is why there is no answer, or else the repair that it needed. `f1` is against the stated text."""
+    """`cause` is why there is no answer, or else the repair that it needed. `f1` is against the file's."""
 
     answer: Answer | None
     cause: str | None = None
@@ -32,36 +43,37 @@ def without_marker(text: str) -> str:
     return text
 
 
+def answer_text(stated: StatedAnswer) -> str:
+    """The answer's own words, or "" if it says that there is none."""
+    if stated.start is None and _NO_ANSWER.fullmatch(stated.text):
+        return ""
+    return without_marker(stated.text).strip()
+
+
 def ground(passage: str, stated: StatedAnswer, benchmark: Benchmark) -> Grounding:
     if benchmark == "coqa":
         return _ground_in_rationale(passage, stated)
-    text = without_marker(stated.text).strip()
-    if not text:
+    if not (text := answer_text(stated)):
         return Grounding(UNANSWERABLE)
-    if stated.start is not None and stated.start >= 0:
+    if stated.start is not None:
         start = stated.start + len(stated.text) - len(stated.text.lstrip())
-        if passage.startswith(text, start):
-            return Grounding(Answer("span", text, start, start + len(text)))
-    if stated.start is not None and passage.startswith(text, max(stated.start, 0)):
-        return Grounding(_quote(passage, (max(stated.start, 0), max(stated.start, 0) + len(text))), _MOVED)
+        span = (start, start + len(text))
+        # A placeholder offset of 0 must not turn "No" into the start of "North".
+        if passage.startswith(text, start) and (is_whole_words(passage, span) or not _yes_or_no(text)):
+            return Grounding(_quote(passage, span))
     if kind := _yes_or_no(text):
         return Grounding(Answer(kind, kind))
-    span = find_quotation(passage, text, stated.start)
+    if found := find_quotation(passage, text, stated.start):
+        answer = _quote(passage, found)
+        if stated.start is None:
+            return Grounding(answer, None if answer.text == text else _RESPELLED)
+        return Grounding(answer, MOVED if answer.text == text else MOVED_AND_RESPELLED)
     if stated.start is not None:
-        return Grounding(_quote(passage, span), _MOVED) if span else Grounding(None, _ABSENT)
-    if span:
-        answer = _quote(passage, span)
-        return Grounding(answer, None if answer.text == text else _RESPELLED)
-    if match := best_span(passage, text, (0, len(passage))):
+        return Grounding(None, ABSENT)
+    match = best_span(passage, text, (0, len(passage)))
+    if match and match[1] >= USABLE_F1:
         return Grounding(_quote(passage, match[0]), _FREE_TEXT, match[1])
     return Grounding(None, _UNRELATED)
-
-
-_MOVED = "the answer is not at its stated offset; the nearest place is used"
-_RESPELLED = "the answer differs from its passage in white space or case"
-_FREE_TEXT = "the answer is free text; its best span is used"
-_ABSENT = "the answer has an offset but is nowhere in its passage"
-_UNRELATED = "the answer shares no word with its passage"
 
 
 def _ground_in_rationale(passage: str, stated: StatedAnswer) -> Grounding:

@@ -26,13 +26,15 @@ class Turn:
     """`answer` is what the model trains on; `references` are what it is scored against.
 
     References are spelled as their benchmark spells them: no answer is "unknown" in CoQA, "CANNOTANSWER" in
-    QuAC and "" in SQuAD. A turn read without a gold answer has neither.
+    QuAC and "" in SQuAD. A turn read without a gold answer has neither. `acts` are QuAC's yes/no and
+    follow-up labels, which only its official scores read.
     """
 
     id: str
     question: str
     answer: Answer | None = None
     references: tuple[str, ...] = ()
+    acts: tuple[str, str] | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from fedqa.data.dialogue import Benchmark
+from fedqa.data.notes import Note
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +27,9 @@ class DraftTurn:
     question: str
     answers: list[StatedAnswer]
     references: tuple[str, ...] | None = None
+    acts: tuple[str, str] | None = None
     fault: str | None = None
+    notes: tuple[Note, ...] = ()
 
 
 @dataclass(slots=True)

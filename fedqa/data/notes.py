@@ -1,16 +1,39 @@
 """What reading did to a file's turns, so that nothing is changed or lost silently."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
-Outcome = Literal["dropped", "repaired", "weak", "merged", "repeated"]
+from fedqa.data.dialogue import Dialogue
+
+Outcome = Literal["dropped", "skipped", "repaired", "weak", "merged", "repeated"]
 
 
 @dataclass(frozen=True, slots=True)
 class Note:
-    """`place` is a row, a line or a question's id. `domain` is that of the turn, or "" if it names none."""
+    """`place` is a row, a line or a question's id. `dialogue` is the turn's, even if none of it is kept."""
 
     outcome: Outcome
     place: str
     cause: str
-    domain: str = ""
+    dialogue: Dialogue | None = field(default=None, repr=False, compare=False)
+
+
+def count(notes: Iterable[Note], outcome: Outcome) -> int:
+    return sum(note.outcome == outcome for note in notes)
+
+
+def describe(notes: Iterable[Note], outcome: Outcome, most_places: int | None) -> list[str]:
+    """One line for each cause, commonest first, with its places."""
+    places = defaultdict(list)
+    for note in notes:
+        if note.outcome == outcome:
+            places[note.cause].append(note.place)
+    causes = sorted(places, key=lambda cause: -len(places[cause]))
+    return [f"{cause} ({abridge(places[cause], most_places)})" for cause in causes]
+
+
+def abridge(items: Sequence[str], most: int | None) -> str:
+    shown = items[:most]
+    return ", ".join(shown) + (f" and {len(items) - len(shown):,} more" if len(shown) < len(items) else "")

@@ -2,28 +2,30 @@
 
 import hashlib
 import json
-from collections import defaultdict
-from pathlib import Path
+import logging
 
 from fedqa.config import DataSettings
-from fedqa.data.dialogue import Dialogue, Shard
-from fedqa.data.read import read_dialogues
+from fedqa.data.corpus import read_corpus
+from fedqa.data.dialogue import Shard
+from fedqa.data.notes import Outcome, count
 from fedqa.data.splits import split_shard
 
-SAMPLE_CORPUS = Path(__file__).with_name("sample")
+_WARNED_OF: dict[Outcome, str] = {
+    "dropped": "turns dropped",
+    "repaired": "answers repaired",
+    "skipped": "sheets skipped",
+}
 
 
 def load_shards(data: DataSettings) -> list[Shard]:
     """Every client's shard, in name order."""
-    clients: dict[str, dict[str, list[Dialogue]]] = defaultdict(lambda: defaultdict(list))
-    for root in map(Path, data.paths) if data.paths or data.clients else [SAMPLE_CORPUS]:
-        for path in sorted(root.glob("*.json")) if root.is_dir() else [root]:
-            for dialogue in read_dialogues(path, data.columns).dialogues:
-                clients[dialogue.fields.get("domain", path.stem)]["train"].append(dialogue)
-    for name, files in data.clients.items():
-        for split, file in files.model_dump(exclude_none=True).items():
-            clients[name][split] += read_dialogues(file, data.columns).dialogues
-    return [split_shard(name, clients[name], data) for name in sorted(clients)]
+    corpus = read_corpus(data)
+    shards = [split_shard(name, given, data) for name, given in corpus.clients.items()]
+    for file in corpus.files:
+        counts = {what: count(file.notes, outcome) for outcome, what in _WARNED_OF.items()}
+        if changes := ", ".join(f"{what}: {number:,}" for what, number in counts.items() if number):
+            logging.getLogger("fedqa").warning("%s: %s; `fedqa data check` lists them", file.path, changes)
+    return shards
 
 
 def shard_digest(shard: Shard) -> str:

@@ -12,17 +12,23 @@ from fedqa.seeds import derive_seed
 SPLITS = ("train", "val", "test")
 
 
+def passage_key(passage: str) -> int:
+    """A hash that ignores white space."""
+    return derive_seed("".join(passage.split()))
+
+
 def by_passage(dialogues: Iterable[Dialogue]) -> dict[int, list[Dialogue]]:
-    """Dialogues under a hash of their passage that ignores white space."""
-    passages = defaultdict(list)
+    passages: dict[int, list[Dialogue]] = defaultdict(list)
     for passage, neighbours in groupby(dialogues, key=lambda dialogue: dialogue.passage):
-        passages[derive_seed("".join(passage.split()))].extend(neighbours)
+        passages[passage_key(passage)].extend(neighbours)
     return passages
 
 
 def split_shard(name: str, given: Mapping[str, Sequence[Dialogue]], data: DataSettings) -> Shard:
     """`given` has "train", and "val" or "test" where those have files of their own."""
     passages = {split: by_passage(dialogues) for split, dialogues in given.items()}
+    if empty := [split for split in given if not given[split]]:
+        raise InputError(f"client '{name}' gets nothing from the {empty[0]} file; use fewer clients")
     train = passages["train"]
     shares = {"test": data.test_share, "val": data.val_share}
     wanted = [split for split in shares if split not in given]

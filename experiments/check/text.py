@@ -1,0 +1,87 @@
+"""A data check as text for the terminal."""
+
+from collections.abc import Iterator, Sequence
+
+from experiments.check.figures import TURNS_TO_CALIBRATE, TURNS_TO_COMPARE, Figures
+from fedqa.data.notes import Outcome, abridge, count, describe
+from fedqa.data.read import DataFile
+
+_MOST_PLACES = 10
+_HEADINGS: dict[Outcome, str] = {
+    "dropped": "dropped",
+    "skipped": "skipped",
+    "repaired": "repaired",
+    "weak": "weak matches",
+    "merged": "merged rows",
+    "repeated": "repeated ids",
+}
+
+
+def check_text(figures: Figures, files: Sequence[DataFile]) -> str:
+    blocks = [
+        *(_client_lines(name, client) for name, client in figures["clients"].items()),
+        *(_file_lines(file) for file in files if file.notes),
+        _advice(figures),
+    ]
+    return "\n\n".join(filter(None, map("\n".join, blocks)))
+
+
+def _client_lines(name: str, client: Figures) -> Iterator[str]:
+    lengths = {text: words for text, words in client["words"].items() if words}
+    rows = {
+        "size": _counts(client, "passages", "dialogues", "turns"),
+        "answers": _counts(client, "span", "yes", "no", "unanswerable"),
+        "words": ", ".join(
+            f"{text} {w['median']:,} (longest {w['longest']:,})" for text, w in lengths.items()
+        ),
+        "reading": ", ".join(
+            f"{client[key]:,} {heading}" for key, heading in _HEADINGS.items() if client[key]
+        )
+        or "nothing repaired or dropped",
+        "shared passages": f"{client['passages_in_other_clients']:,} with other clients, "
+        f"{client['passages_in_other_splits']:,} between splits",
+    }
+    if splits := client["splits"]:
+        rows["turns by split"] = ", ".join(f"{size['turns']:,} {split}" for split, size in splits.items())
+        rows["weight"] = f"{client['weight']:.1%} of the average"
+        rows["enough data"] = ", ".join(
+            f"to {purpose}: {'yes' if client[f'enough_to_{purpose}'] else 'no'}"
+            for purpose in ("calibrate", "compare")
+        )
+    yield name
+    yield from (f"  {label:<16} {text}" for label, text in rows.items())
+
+
+def _counts(client: Figures, *keys: str) -> str:
+    return ", ".join(f"{client[key]:,} {key.removesuffix('s') if client[key] == 1 else key}" for key in keys)
+
+
+def _file_lines(file: DataFile) -> Iterator[str]:
+    yield str(file.path)
+    for outcome, heading in _HEADINGS.items():
+        if causes := describe(file.notes, outcome, None if outcome == "dropped" else _MOST_PLACES):
+            yield f"  {heading}: {count(file.notes, outcome):,}"
+            yield from (f"    {cause}" for cause in causes)
+
+
+def _advice(figures: Figures) -> Iterator[str]:
+    clients = figures["clients"]
+    yield from (f"A run would stop: {client['problem']}." for client in clients.values() if client["problem"])
+    ready = {name: client for name, client in clients.items() if not client["problem"]}
+    for purpose, need in (
+        ("calibrate", f"{TURNS_TO_CALIBRATE} validation turns"),
+        ("compare", f"{TURNS_TO_COMPARE} test turns"),
+    ):
+        if short := [name for name, client in ready.items() if not client[f"enough_to_{purpose}"]]:
+            yield f"Too little data to {purpose} reliably (under {need}): {abridge(short, _MOST_PLACES)}."
+    if any(client["passages_in_other_splits"] for client in clients.values()):
+        yield "Some passages are in more than one split, which can flatter the scores."
+    if len({client["weight"] for client in ready.values()}) > 1:
+        yield "Clients weigh by their training turns; --set weighting=equal gives each the same weight."
+    if any(
+        file[key] > _MOST_PLACES
+        for file in figures["files"].values()
+        for key in _HEADINGS
+        if key != "dropped"
+    ):
+        yield "--json lists every place."

@@ -1,0 +1,43 @@
+"""CSV and TSV."""
+
+import csv
+import io
+from collections.abc import Iterator
+
+from fedqa.data import limits
+from fedqa.data.columns import Columns
+from fedqa.data.containers.grid import NO_HEADER, find_header, grid_records
+from fedqa.data.containers.record import Record
+from fedqa.data.containers.text import decode
+from fedqa.errors import InputError
+
+_DELIMITERS = ",;\t|"
+
+
+def delimited_records(content: bytes, columns: Columns) -> Iterator[Record]:
+    """The delimiter is the one that gives the best header: passages are too full of commas to count them."""
+    csv.field_size_limit(limits.FILE_BYTES)
+    text = decode(content)
+    headers = {
+        mark: find_header(csv.reader(io.StringIO(text), delimiter=mark), columns) for mark in _DELIMITERS
+    }
+    delimiter = max(headers, key=lambda mark: headers[mark][0])
+    recognised, header_index = headers[delimiter]
+    if not recognised:
+        raise InputError(NO_HEADER)
+    return grid_records(_rows(text, delimiter), header_index, columns)
+
+
+def _rows(text: str, delimiter: str) -> list[list[str]]:
+    # Blanks are passed over only before a quote: a passage's own leading blanks count in its offsets.
+    spaced = f'{delimiter} "' in text and f'{delimiter}"' not in text
+    rows: list[list[str]] = []
+    try:
+        rows.extend(csv.reader(io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=spaced))
+    except csv.Error:
+        if delimiter == "\t":  # TSV is as often written with no quoting at all
+            return [line.split("\t") for line in text.split("\n")]
+        raise InputError(
+            f"row {len(rows) + 1}: a quoted cell is not closed, or has a quote inside that is not doubled"
+        ) from None
+    return rows

@@ -1,0 +1,96 @@
+"""The files that the settings name, and each client's dialogues before they are split."""
+
+import logging
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from fedqa.config import DataSettings
+from fedqa.data.containers.dispatch import SUFFIXES, unzipped_name
+from fedqa.data.dialogue import Dialogue
+from fedqa.data.names import safe_names
+from fedqa.data.notes import Note, abridge
+from fedqa.data.partitions import Holdings, partition
+from fedqa.data.read import DataFile, read_dialogues
+from fedqa.errors import InputError
+
+SAMPLE_CORPUS = Path(__file__).with_name("sample")
+
+
+@dataclass(frozen=True, slots=True)
+class Corpus:
+    """`notes` are those about each client's turns; `files` has them all."""
+
+    files: tuple[DataFile, ...]
+    clients: Holdings
+    notes: dict[str, list[Note]]
+
+
+def read_corpus(data: DataSettings) -> Corpus:
+    read = cache(lambda path: read_dialogues(path, data.columns))
+    roots = [Path(path) for path in data.paths] if data.paths or data.clients else [SAMPLE_CORPUS]
+    file_labels = _file_labels(list(dict.fromkeys(path for root in roots for path in _files_in(root))))
+    uses = [(path, None, "train") for path in file_labels] + [
+        (Path(path), name, split)
+        for name, files in data.clients.items()
+        for split, path in files.model_dump(exclude_none=True).items()
+    ]
+    sources: Holdings = defaultdict(lambda: defaultdict(list))
+    source_notes = defaultdict(list)
+    for path, name, split in uses:
+        for dialogue in read(path).dialogues:
+            sources[name or _label(dialogue, file_labels[path])][split].append(dialogue)
+        for note in read(path).notes:
+            if note.dialogue:
+                source_notes[name or _label(note.dialogue, file_labels[path])].append(note)
+    clients = partition(sources, data)
+    notes = source_notes if clients is sources else _notes_after_partition(clients, source_notes)
+    names = sorted((name, label) for label, name in safe_names(clients).items())
+    return Corpus(
+        tuple(read(path) for path in dict.fromkeys(path for path, _, _ in uses)),
+        {name: dict(clients[label]) for name, label in names},
+        {name: notes[label] for name, label in names},
+    )
+
+
+def _label(dialogue: Dialogue, file_label: str) -> str:
+    return dialogue.fields.get("domain", file_label)
+
+
+def _files_in(root: Path) -> list[Path]:
+    if not root.is_dir():
+        return [root]
+    entries = sorted(path for path in root.iterdir() if not path.name.startswith((".", "~$")))
+    files = [path for path in entries if path.is_file() and unzipped_name(path).suffix.lower() in SUFFIXES]
+    if not files:
+        raise InputError(f"{root}: the folder holds no file of the types {', '.join(SUFFIXES)}")
+    if others := [path.name for path in entries if path not in files and path.suffix not in (".md", ".toml")]:
+        logging.getLogger("fedqa").warning("%s: not read: %s", root, abridge(others, 5))
+    return files
+
+
+def _file_labels(paths: list[Path]) -> dict[Path, str]:
+    """Each file's stem, or as much more of its path as tells it from the others."""
+    choices = {
+        path: (stem, f"{path.parent.name}-{stem}", path.name, str(path))
+        for path in paths
+        for stem in [unzipped_name(path).stem]
+    }
+    uses = Counter(label for labels in choices.values() for label in set(labels))
+    return {path: min(labels, key=lambda label: uses[label] > 1) for path, labels in choices.items()}
+
+
+def _notes_after_partition(clients: Holdings, source_notes: dict[str, list[Note]]) -> dict[str, list[Note]]:
+    """A note follows its dialogue. A dialogue that was dropped whole is dealt to nobody."""
+    owners = {
+        id(dialogue): label
+        for label, splits in clients.items()
+        for split in splits.values()
+        for dialogue in split
+    }
+    notes = defaultdict(list)
+    for note in (note for notes in source_notes.values() for note in notes):
+        if id(note.dialogue) in owners:
+            notes[owners[id(note.dialogue)]].append(note)
+    return notes

@@ -1,0 +1,30 @@
+"""Clients' names that are safe as folders on Linux, macOS and Windows."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+_LONGEST = 60
+_FORBIDDEN = re.compile(r'[<>:"/\\|?*]+')
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\..*)?", re.IGNORECASE)
+
+
+def safe_names(labels: Iterable[str]) -> dict[str, str]:
+    """A name for each label, distinct even where case is ignored. A label that is safe has first claim."""
+    names: dict[str, str] = {}
+    taken = set()
+    for label in sorted(labels, key=lambda label: (_safe(label) != label, label)):
+        name, number = _safe(label), 1
+        while name.casefold() in taken:
+            number += 1
+            name = f"{_safe(label)}-{number}"
+        taken.add(name.casefold())
+        names[label] = name
+    return names
+
+
+def _safe(label: str) -> str:
+    printable = "".join(c if c.isprintable() else " " for c in unicodedata.normalize("NFC", label))
+    # A name that starts with one of these would be hidden, an option or a spreadsheet's formula.
+    name = _FORBIDDEN.sub("-", printable).lstrip(" .-=+@~")[:_LONGEST].rstrip(" .-") or "client"
+    return f"_{name}" if _WINDOWS_DEVICE.fullmatch(name) else name

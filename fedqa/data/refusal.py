@@ -1,0 +1,31 @@
+"""When a whole file is refused, because what is left of it cannot be trusted."""
+
+from collections import Counter
+
+from fedqa.data.answers import ABSENT, MOVED, MOVED_AND_RESPELLED
+from fedqa.data.dialogue import Dialogue
+from fedqa.data.notes import Note, count, describe
+from fedqa.errors import InputError
+
+
+def refuse_if_unusable(dialogues: list[Dialogue], notes: list[Note], need_answers: bool) -> None:
+    turns = [turn for dialogue in dialogues for turn in dialogue.turns]
+    dropped = count(notes, "dropped")
+    total = dropped + len(turns)
+    if not total:
+        raise InputError("the file holds no questions")
+    if not need_answers:
+        return
+    drops = "; ".join(describe(notes, "dropped", most_places=5))
+    if 5 * dropped > total:
+        raise InputError(f"{dropped:,} of {total:,} turns cannot be used, which is over a fifth: {drops}")
+
+    # With no offset to trust, the nearest place of a short answer is a guess.
+    causes = Counter(note.cause for note in notes)
+    spans = sum(turn.answer.kind == "span" for turn in turns if turn.answer)
+    changed = causes[ABSENT] + causes[MOVED_AND_RESPELLED]
+    if causes[ABSENT] and causes[MOVED] + causes[MOVED_AND_RESPELLED] == spans and 5 * changed > total:
+        raise InputError(
+            f"every offset is wrong, and {changed:,} of {total:,} answers, over a fifth, are not in their "
+            f"passages as written; the passages seem to have changed since they were annotated: {drops}"
+        )
