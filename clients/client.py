@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from fedqa.report.client import write_client_report
 
 from clients.state import PrivateState
 from clients.testing import aggregate, tabulate
@@ -19,6 +18,7 @@ from fedqa.methods import METHODS
 from fedqa.model.backbone import Backbone
 from fedqa.model.trainable import Trainable
 from fedqa.payload import Payload, Weights
+from fedqa.report.client import write_client_report
 from fedqa.seeds import derive_seed
 from fedqa.selection.policies import POLICIES
 from fedqa.tasks.reading.condition import describe_client, has_polar_answers

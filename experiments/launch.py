@@ -5,12 +5,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from fedqa.report.terminal import print_summary
-
 from experiments.presets import resolve_settings
 from fedqa.config import Settings
 from fedqa.errors import InputError
 from fedqa.experiment import default_folder
+from fedqa.report.terminal import print_summary
 
 ENGINES = ("local", "ray")
 

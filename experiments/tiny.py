@@ -39,7 +39,11 @@ def build_backbone(family: str, folder: Path, head: bool = True) -> Path:
 
 def _train_tokenizer(family: str) -> Tokenizer:
     """Byte-level BPE, WordPiece or pieces marked as SentencePiece marks them, as the family has it."""
-    options: dict[str, Any] = {"vocab_size": 1200, "special_tokens": [*SPECIAL.values()], "show_progress": False}
+    options: dict[str, Any] = {
+        "vocab_size": 1200,
+        "special_tokens": [*SPECIAL.values()],
+        "show_progress": False,
+    }
     if family in ("bert", "distilbert"):
         tokenizer, trainer = Tokenizer(models.WordPiece(unk_token="<unk>")), trainers.WordPieceTrainer
         tokenizer.normalizer = normalizers.BertNormalizer()
@@ -52,7 +56,9 @@ def _train_tokenizer(family: str) -> Tokenizer:
         options["initial_alphabet"] = pre_tokenizers.ByteLevel.alphabet()
     tokenizer.train([str(path) for path in sorted(SAMPLE.glob("*.json"))], trainer(**options))
     if family == "roberta":
-        tokenizer.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0), add_prefix_space=False)
+        tokenizer.post_processor = processors.RobertaProcessing(
+            ("</s>", 2), ("<s>", 0), add_prefix_space=False
+        )
     else:
         tokenizer.post_processor = processors.BertProcessing(("</s>", 2), ("<s>", 0))
     return tokenizer

@@ -63,9 +63,9 @@ def shake_hands(send: Send, settings: Settings, folder: Path) -> Federation:
 def claim_folder(federation: Federation, folder: Path) -> None:
     """Writes config.toml, unless the folder holds a run that this one does not continue."""
     config = federation.settings.model_dump(mode="json", exclude_none=True)
-    if stored := _read_config(folder):
-        if change := _forbidden_change(stored, config, federation.record):
-            raise InputError(f"{folder} holds a run with {change}; give another --out to start a new one")
+    stored = _read_config(folder)
+    if stored and (change := _forbidden_change(stored, config, federation.record)):
+        raise InputError(f"{folder} holds a run with {change}; give another --out to start a new one")
     write_atomically(folder / "config.toml", tomli_w.dumps(config | {"record": federation.record}))
 
 

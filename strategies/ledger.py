@@ -55,7 +55,7 @@ class Round:
 
 
 def costs(rounds: Iterable[Round]) -> Iterator[tuple[int, int]]:
-    """Bytes and models to have each round's model at every client: the training before it, and K downloads."""
+    """Bytes and models to have each round's model everywhere: the training before it, and K downloads."""
     spent_bytes = spent_models = 0
     for record in rounds:
         messages = list(record.messages())

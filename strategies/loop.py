@@ -6,13 +6,13 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from fedqa.report.run import write_run_report
 from filelock import FileLock, Timeout
 
 from fedqa.config import Settings
 from fedqa.errors import InputError
 from fedqa.methods import METHODS
 from fedqa.payload import Payload
+from fedqa.report.run import write_run_report
 from fedqa.seam import Send
 from strategies.aggregation import WeightedMean, sample_clients
 from strategies.checkpoints import Checkpoints

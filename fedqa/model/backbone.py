@@ -30,16 +30,11 @@ GPU_TOKEN_BUDGET = 32768
 class Backbone:
     def __init__(self, settings: Settings, revision: str | None = None) -> None:
         self.pretrained = load_pretrained(settings.backbone, revision)
-        self.tokenizer = Tokenizer(self.pretrained.tokenizer)
+        self.tokenizer = Tokenizer(self.pretrained.tokenizer, self.pretrained.max_length)
         self.device = choose_device(settings.device)
         self.precision = choose_precision(settings, self.device)
         model = self.pretrained.model.to(self.device)
         self._accepted_inputs = set(inspect.signature(model.forward).parameters)
-        # The RoBERTa family counts positions from after its padding token.
-        padding_index = getattr(getattr(model.base_model, "embeddings", None), "padding_idx", None)
-        self._first_position = 0 if padding_index is None else padding_index + 1
-        positions = getattr(model.config, "max_position_embeddings", 512) - self._first_position
-        self.max_length: int = min(positions, self.pretrained.tokenizer.model_max_length)
 
         probe = self._probe()
         anatomy = trace_anatomy(model, lambda: model(**self._padded(probe[:1], [np.arange(len(probe[0]))])))
@@ -89,7 +84,7 @@ class Backbone:
     def inference_batches(self, inputs: Sequence[Tokens]) -> Iterator[list[int]]:
         """Places in `inputs`, in groups to encode together.
 
-        One window fills a CPU. Taken alone there, its result is bit for bit free of batch mates and cache hits.
+        One window fills a CPU, and taken alone it owes no bit to batch mates or to cache hits.
         """
         budget = GPU_TOKEN_BUDGET if self.device.type == "cuda" else 0
         batch: list[int] = []
@@ -152,7 +147,7 @@ class Backbone:
         lengths = [len(kept) for kept in places]
         packing = Packing(lengths, self._on_device(np.cumsum([0, *lengths], dtype=np.int32)), positions[0])
         return self._named(ids, types) | {
-            "position_ids": positions + self._first_position,
+            "position_ids": positions + self.pretrained.first_position,
             "packing": packing,
         }
 
@@ -175,7 +170,7 @@ class Backbone:
 
     def _probe(self) -> list[Tokens]:
         ids = self.tokenizer.ids("Who rang the bell? The keeper of the old tower did, twice, at six.")
-        lengths = (4, min(140, self.max_length - 12))
+        lengths = (4, min(140, self.tokenizer.max_length - 12))
         return [self.tokenizer.pair(ids[:4], np.resize(ids, length)) for length in lengths]
 
     def _try_packing(self, probe: list[Tokens], tolerance: float) -> None:

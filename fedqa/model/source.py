@@ -24,6 +24,17 @@ class Pretrained:
     """The hub's commit, or a hash of the folder's files."""
     has_head: bool
 
+    @property
+    def first_position(self) -> int:
+        """The RoBERTa family counts positions from after its padding token."""
+        padding_index = getattr(getattr(self.model.base_model, "embeddings", None), "padding_idx", None)
+        return 0 if padding_index is None else padding_index + 1
+
+    @property
+    def max_length(self) -> int:
+        positions = getattr(self.model.config, "max_position_embeddings", 512) - self.first_position
+        return min(positions, self.tokenizer.model_max_length)
+
 
 def load_pretrained(name: str, revision: str | None = None) -> Pretrained:
     """The hub is asked only if the model is not on this machine. A folder ignores `revision`."""

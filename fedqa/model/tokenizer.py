@@ -23,7 +23,8 @@ class Tokens:
 
 
 class Tokenizer:
-    def __init__(self, pretrained: Any) -> None:
+    def __init__(self, pretrained: Any, max_length: int) -> None:
+        self.max_length = max_length
         self._fast: FastTokenizer = pretrained.backend_tokenizer
         self._fast.no_truncation()
         self._fast.no_padding()

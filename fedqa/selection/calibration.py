@@ -29,7 +29,7 @@ def reliability(predicted: np.ndarray, observed: np.ndarray) -> list[dict[str, f
 
 
 def fit_temperature(predict: Callable[[np.ndarray], np.ndarray], observed: np.ndarray) -> float:
-    """`predict` maps temperatures to rates, [turns, temperatures]. The range widens while its edge is best."""
+    """`predict` maps temperatures to rates, [turns, temperatures]. The range widens past a best edge."""
     errors: dict[float, float] = {}
     exponents = np.arange(-4, 5) / 4
     while True:

@@ -10,7 +10,7 @@ from fedqa.config import Settings
 from fedqa.data.dialogue import Answer, Dialogue
 from fedqa.model.backbone import Backbone
 from fedqa.model.hypernetwork import Condition
-from fedqa.tasks.reading.conversation import history_text, next_query
+from fedqa.tasks.reading.conversation import gold_query
 from fedqa.tasks.reading.outcomes import WORDLESS
 from fedqa.tasks.reading.windows import lay_out
 
@@ -29,11 +29,8 @@ def describe_client(
 
     inputs = []
     for place in np.random.default_rng(seed).permutation(len(turns))[: CONTEXT_BATCH * CONTEXT_BATCHES]:
-        dialogue, number = turns[place]
-        query = next_query(
-            settings, dialogue, [history_text(turn.answer) for turn in dialogue.turns[:number]]
-        )
-        inputs.append(lay_out(backbone, settings.reading, query)[1][0].tokens)
+        query = gold_query(settings, *turns[place])
+        inputs.append(lay_out(backbone.tokenizer, settings.reading, query)[1][0].tokens)
     # A maximum grows with its sample, so it is taken over batches of one size.
     maxima = [batch.amax(0) for batch in backbone.layer_inputs(inputs).split(CONTEXT_BATCH)]
     return Condition(

@@ -41,6 +41,10 @@ def next_query(settings: Settings, dialogue: Dialogue, answers: Sequence[str]) -
     return Query(dialogue.passage, dialogue.turns[number].question, history)
 
 
+def gold_query(settings: Settings, dialogue: Dialogue, number: int) -> Query:
+    return next_query(settings, dialogue, [history_text(turn.answer) for turn in dialogue.turns[:number]])
+
+
 def converse(
     read: Read,
     settings: Settings,

@@ -39,7 +39,7 @@ class Model:
 
     @torch.no_grad()
     def read(self, queries: Sequence[Query]) -> list[Evidence]:
-        layouts = [lay_out(self.backbone, self.settings.reading, query) for query in queries]
+        layouts = [lay_out(self.backbone.tokenizer, self.settings.reading, query) for query in queries]
         inputs = [window.tokens for _, windows in layouts for window in windows]
         features = {}
         for batch in self.backbone.inference_batches(inputs):

@@ -33,7 +33,7 @@ def make_example(
     backbone: Backbone, settings: Settings, query: Query, answer: Answer, random: np.random.Generator | None
 ) -> Example:
     """With `random`, the patched layers see only the answer's sentences and a sample of the others."""
-    passage, windows = lay_out(backbone, settings.reading, query)
+    passage, windows = lay_out(backbone.tokenizer, settings.reading, query)
     evidence = passage.tokens_of(answer.start, answer.end)
     stays = np.ones(len(passage), dtype=bool)
     if random is not None:

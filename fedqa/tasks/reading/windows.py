@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from fedqa.config import ReadingSettings
-from fedqa.model.backbone import Backbone
 from fedqa.model.tokenizer import Tokenizer, Tokens
 from fedqa.tasks.reading.passage import Passage, tokenize_passage
 
@@ -36,8 +35,8 @@ class Window:
     """Passage token i stands at place i + shift."""
 
 
-def lay_out(backbone: Backbone, settings: ReadingSettings, query: Query) -> tuple[Passage, list[Window]]:
-    tokenizer, size = backbone.tokenizer, min(settings.window, backbone.max_length)
+def lay_out(tokenizer: Tokenizer, settings: ReadingSettings, query: Query) -> tuple[Passage, list[Window]]:
+    size = min(settings.window, tokenizer.max_length)
     passage = tokenize_passage(tokenizer, query.passage)
     question = _shorten(tokenizer.ids(query.question.strip()), size // 4)
     history = _history_ids(tokenizer, query.history, size // 4)
