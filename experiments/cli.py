@@ -9,6 +9,8 @@ from fedqa.errors import InputError, RunError
 
 COMMANDS = (
     "run",
+    "report",
+    "score",
     "data",
 )
 

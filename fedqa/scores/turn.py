@@ -1,15 +1,18 @@
 """One answer against its references, by each benchmark's own rules."""
 
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import add
+from typing import Literal, NamedTuple, TypeVar
 
 from fedqa.scores.overlap import FULL, NONE, Overlap, overlap, words
 
 # Not taken from fedqa.data, which the server may not import.
 Benchmark = Literal["coqa", "quac", "squad"]
+Item = TypeVar("Item")
 
 NO_ANSWER: dict[Benchmark, str] = {"coqa": "unknown", "quac": "CANNOTANSWER", "squad": ""}
-LEAST_AGREEMENT = 40
+LEAST_AGREEMENT = 0.4
 
 
 class TurnScore(NamedTuple):
@@ -30,32 +33,31 @@ def spell_answer(benchmark: Benchmark, answer: str) -> str:
 
 def score_turn(benchmark: Benchmark, references: Sequence[str], answer: str) -> TurnScore:
     """An empty `answer` means unanswerable."""
-    return score_spelled(benchmark, references, spell_answer(benchmark, answer))
+    f1, em, precision, recall = answer_overlap(benchmark, references, spell_answer(benchmark, answer))
+    return TurnScore(100 * f1, 100 * em, 100 * precision, 100 * recall, is_counted(benchmark, references))
 
 
-def score_spelled(benchmark: Benchmark, references: Sequence[str], answer: str) -> TurnScore:
-    """Takes `answer` as it stands, as the official scripts do: in CoQA and QuAC an empty one is wrong."""
-    references = scored_references(benchmark, references)
-    matches = [_match(benchmark, answer, reference) for reference in references]
+def answer_overlap(benchmark: Benchmark, references: Sequence[str], answer: str) -> Overlap:
+    """Takes `answer` as it is spelled, as the official scripts do: in CoQA, an empty one is not "unknown"."""
+    matches = [_match(benchmark, answer, reference) for reference in scored_references(benchmark, references)]
+    # Overlaps compare by F1 first, and an exact match always has the best F1.
     if benchmark == "squad" or len(matches) == 1:
-        return _mean([_best(matches)])
-    score = _mean([_best(matches[:place] + matches[place + 1 :]) for place in range(len(matches))])
-    return score._replace(
-        counted=benchmark != "quac" or agreement(benchmark, references).f1 >= LEAST_AGREEMENT
-    )
+        return max(matches)
+    return _mean([max(others) for _, others in _leave_one_out(matches)])
 
 
-def agreement(benchmark: Benchmark, references: Sequence[str]) -> TurnScore:
+def agreement(benchmark: Benchmark, references: Sequence[str]) -> Overlap:
     """The human score: each reference against the best of the others. A lone one agrees with itself."""
-    references = list(scored_references(benchmark, references))
+    references = scored_references(benchmark, references)
     if len(references) == 1:
-        return _mean([FULL])
+        return FULL
     return _mean(
-        [
-            _best([_match(benchmark, one, other) for other in references[:place] + references[place + 1 :]])
-            for place, one in enumerate(references)
-        ]
+        [max(_match(benchmark, one, other) for other in others) for one, others in _leave_one_out(references)]
     )
+
+
+def is_counted(benchmark: Benchmark, references: Sequence[str]) -> bool:
+    return benchmark != "quac" or agreement(benchmark, references).f1 >= LEAST_AGREEMENT
 
 
 def scored_references(benchmark: Benchmark, references: Sequence[str]) -> Sequence[str]:
@@ -78,11 +80,11 @@ def _match(benchmark: Benchmark, answer: str, reference: str) -> Overlap:
     return overlap(answer_words, words(reference)) if (answer_words := words(answer)) else NONE
 
 
-def _best(matches: Sequence[Overlap]) -> Overlap:
-    # Tuples compare by F1 first, and an exact match always has the best F1.
-    return max(matches)
+def _leave_one_out(items: Sequence[Item]) -> Iterator[tuple[Item, list[Item]]]:
+    for place, item in enumerate(items):
+        yield item, [*items[:place], *items[place + 1 :]]
 
 
-def _mean(matches: Sequence[Overlap]) -> TurnScore:
-    f1, em, precision, recall = (100 * (sum(shares) / len(matches)) for shares in zip(*matches, strict=True))
-    return TurnScore(f1, em, precision, recall)
+def _mean(matches: Sequence[Overlap]) -> Overlap:
+    # Not `sum`, which rounds differently from Python 3.12 on: QuAC's comparisons turn on the last bit.
+    return Overlap(*(reduce(add, shares) / len(matches) for shares in zip(*matches, strict=True)))

@@ -1,0 +1,1 @@
+"""Pages, plots and tables, drawn from a run folder."""

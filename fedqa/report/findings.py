@@ -1,0 +1,151 @@
+"""A run's result in plain words, which claim no more than the intervals allow."""
+
+from collections import Counter
+from typing import Literal
+
+from fedqa.report.formats import counted, interval, size
+from fedqa.report.results import Interval, Summary
+
+Change = Literal["better", "worse", "within noise"]
+
+FEW_PASSAGES = 10
+
+_HISTORIES = {
+    "combined": "its own earlier answers, keeping those with high confidence and low uncertainty",
+    "confidence": "its own earlier answers, keeping those with high confidence",
+    "uncertainty": "its own earlier answers, keeping those with low uncertainty",
+    "all": "all of its own earlier answers",
+    "none": "no earlier answers",
+    "gold": "the correct earlier answers, which it would not have in real use",
+}
+
+
+def change(gain_interval: Interval | None) -> Change | None:
+    if gain_interval is None:
+        return None
+    low, high = gain_interval
+    return "better" if low > 0 else "worse" if high < 0 else "within noise"
+
+
+def gain(f1: float | None, untrained_f1: float | None) -> float | None:
+    return None if f1 is None or untrained_f1 is None else f1 - untrained_f1
+
+
+def history_label(history: str) -> str:
+    return f"history: {history}" + (" (unrealistic)" if history == "gold" else "")
+
+
+def history_sentence(history: str) -> str:
+    return f"With each question the model read {_HISTORIES.get(history, 'earlier answers')}."
+
+
+def headline(summary: Summary) -> str:
+    after, before = summary.macro_f1, summary.macro_untrained_f1
+    if summary.last_round == 0:
+        return f"The untrained model scores {after:.1f} F1."
+    training = "training each client alone" if summary.method == "local" else "federated training"
+    if summary.best_round == 0:
+        return f"{training.capitalize()} did not beat the untrained model, which scores {after:.1f} F1."
+    if before is None:
+        return f"After {training}, the models score {after:.1f} F1."
+    step = f"F1 from {before:.1f} to {after:.1f}"
+    outcome = {
+        "better": f"raised {step}",
+        "worse": f"lowered {step}",
+        "within noise": f"moved {step}, which is within the noise",
+        None: f"moved {step}, on too few test passages to tell that from noise",
+    }[change(summary.macro_gain_interval)]
+    return f"{training.capitalize()} {outcome}."
+
+
+def findings(summary: Summary) -> dict[str, str]:
+    """A short paragraph for each topic on which the run has something to say."""
+    paragraphs = {
+        "Score": _score(summary),
+        "Gain": _gain(summary),
+        "History": history_sentence(summary.history),
+        "Traffic": traffic(summary),
+        "Target": target(summary),
+        "Limits": _limits(summary),
+    }
+    return {topic: paragraph for topic, paragraph in paragraphs.items() if paragraph}
+
+
+def traffic(summary: Summary) -> str:
+    if not summary.traffic:
+        return "No weights were exchanged."
+    return (
+        f"{size(summary.traffic)} in {counted(summary.last_round, 'round')}: "
+        f"{size(summary.bytes_up)} from the clients and {size(summary.bytes_down)} to them."
+    )
+
+
+def target(summary: Summary) -> str:
+    goal = summary.target
+    if goal.value is None:
+        return "None was set. With --set target=F1, the run counts the traffic up to that validation score."
+    subject = f"A validation F1 of {goal.value:g}"
+    if goal.round is None:
+        return f"{subject} was not reached; the best was {max(entry.score for entry in summary.rounds):.1f}."
+    if goal.round == 0:
+        return f"{subject} was reached by the untrained model, before any training."
+    if not goal.bytes:
+        return f"{subject} was reached in round {goal.round}, with no traffic."
+    return (
+        f"{subject} was reached in round {goal.round}, "
+        f"for {size(goal.bytes)} and {counted(goal.models or 0, 'model')} sent."
+    )
+
+
+def _score(summary: Summary) -> str:
+    turns = sum(client.turns.test for client in summary.clients.values())
+    noise = f" (95% interval {interval(summary.macro_f1_interval)})" if summary.macro_f1_interval else ""
+    text = (
+        "F1 measures the words that an answer shares with the correct one, from 0 to 100. "
+        f"On {counted(turns, 'held-out question')}, the mean over {counted(len(summary.clients), 'client')} "
+        f"is {summary.macro_f1:.1f}{noise}."
+    )
+    if (floor := summary.macro_floor_f1) is None:
+        return text
+    low = summary.macro_f1_interval[0] if summary.macro_f1_interval else summary.macro_f1
+    warning = ", and the models are not clearly above that" if low <= floor else ""
+    return f"{text} Always answering “unanswerable” would score {floor:.1f}{warning}."
+
+
+def _gain(summary: Summary) -> str:
+    if summary.last_round == 0:
+        return ""
+    if summary.best_round == 0:
+        return "No round beat round 0 on validation, so the untrained model was tested."
+    tested = f"Round {summary.best_round} of {summary.last_round} scored best on validation and was tested."
+    points = gain(summary.macro_f1, summary.macro_untrained_f1)
+    if points is None:
+        return f"{tested} The backbone has no QA head, so there is no untrained score to compare with."
+    bounds = summary.macro_gain_interval
+    noise = f" (95% interval {interval(bounds, '+.1f')})" if bounds else ""
+    changes = Counter(change(client.gain_interval) for client in summary.clients.values())
+    outcomes: dict[Change | None, str] = {
+        "better": "clearly better",
+        "worse": "clearly worse",
+        "within noise": "within the noise",
+        None: "with too few test passages to tell",
+    }
+    tally = ", ".join(f"{changes[key]:,} {wording}" for key, wording in outcomes.items() if changes[key])
+    return f"{tested} It differs from the untrained model by {points:+.1f} points{noise}. Clients: {tally}."
+
+
+def _limits(summary: Summary) -> str:
+    limits = []
+    if summary.traffic and len(summary.clients) > 1:
+        limits.append(
+            "This run does not show whether federating beats training alone; "
+            "for that, compare it with the same run under --set method=local."
+        )
+    passages = [client.test_passages for client in summary.clients.values() if client.test_passages]
+    if passages and min(passages) < FEW_PASSAGES:
+        limits.append(
+            f"Scores of single clients are rough: the smallest test has {counted(min(passages), 'passage')}."
+        )
+    if summary.last_round:
+        limits.append("The intervals cover the choice of test passages, but not that of the training seed.")
+    return " ".join(limits)

@@ -1,0 +1,27 @@
+"""The report of a whole run, which holds no text from any client's data."""
+
+from base64 import b64encode
+from pathlib import Path
+from urllib.parse import quote
+
+from fedqa.report.findings import findings, headline
+from fedqa.report.page import write_page
+from fedqa.report.plots import write_plots
+from fedqa.report.results import Summary, read_result
+
+
+def write_run_report(folder: Path) -> Path:
+    """Draws report.html and plots/ from summary.json."""
+    summary = read_result(folder / "summary.json", Summary)
+    pictures = write_plots(summary, folder / "plots")
+    # In a deployment the clients' pages stay with their owners.
+    present = {page.parent.name for page in folder.glob("clients/*/report.html")}
+    return write_page(
+        folder,
+        "run",
+        run=summary,
+        headline=headline(summary),
+        findings=findings(summary),
+        plots={name: b64encode(picture).decode() for name, picture in pictures.items()},
+        links={name: f"clients/{quote(name)}/report.html" for name in present},
+    )

@@ -1,0 +1,1 @@
+"""The pages, as Jinja templates. They are modules because Flower's app bundle carries no HTML files."""

@@ -1,0 +1,127 @@
+"""The page of a run."""
+
+PAGE = """\
+{% extends "frame" %}
+{% block title %}FedQA: {{ headline }}{% endblock %}
+{% block body %}
+{% macro plot(name, description) %}
+<figure>
+<img src="data:image/png;base64,{{ plots[name] }}" alt="{{ description }}">
+<figcaption>{{ caller() }}</figcaption>
+</figure>
+{% endmacro %}
+{% set history = run.history | history_label %}
+{% set trained = run.best_round > 0 %}
+<p class="note">FedQA run · {{ run.clients | length | counted("client") }} · method: {{ run.method }}
+· {{ history }}</p>
+<h1>{{ headline }}</h1>
+{% if run.history == "gold" %}
+<p class="warning">These scores are unrealistic. {{ run.history | history_sentence }}</p>
+{% endif %}
+<div class="tiles">
+<div><b>{{ run.macro_f1 | number }}</b><small>test F1, {{ history }}</small></div>
+{% if trained %}
+<div><b>{{ run.macro_f1 | gain(run.macro_untrained_f1) | number("+.1f") }}</b>
+<small>against the untrained model
+{%- if run.macro_gain_interval | change == "within noise" %}, within the noise{% endif %}</small></div>
+{% endif %}
+<div><b>{{ run.traffic | size if run.traffic else "none" }}</b><small>traffic in all</small></div>
+{% if run.target.value is not none %}
+<div><b>{{ "not reached" if run.target.round is none else "round %d" % run.target.round }}</b>
+<small>target of {{ run.target.value | number("g") }}
+{%- if run.target.bytes %}, reached for {{ run.target.bytes | size }}{% endif %}</small></div>
+{% endif %}
+</div>
+<dl>
+{% for topic, paragraph in findings.items() %}
+<dt>{{ topic }}</dt><dd>{{ paragraph }}</dd>
+{% endfor %}
+</dl>
+
+<h2>Each client</h2>
+<p>A client is one owner of data. Each is tested with its own model on passages that it did not train on.
+{% if links %}Its name leads to its dialogues.{% endif %}</p>
+{% call plot("clients", "Test F1 of each client, as in the table below") %}
+Lines are 95% intervals. The floor is the score of always answering “unanswerable”.
+{% endcall %}
+<div class="scroll"><table>
+<thead><tr><th class="text">Client</th><th>F1</th><th>95% interval</th><th>Floor</th>
+{% if trained %}<th>Untrained</th><th>Gain</th><th>95% interval</th><th class="text">Verdict</th>{% endif %}
+</tr></thead>
+<tbody>
+{% for name, client in run.clients.items() %}
+<tr><td class="text" dir="auto">
+{%- if name in links %}<a href="{{ links[name] }}">{{ name }}</a>{% else %}{{ name }}{% endif %}</td>
+<td><b>{{ client.f1 | number }}</b></td><td>{{ client.f1_interval | interval }}</td>
+<td>{{ client.floor_f1 | number }}</td>
+{% if trained %}
+<td>{{ client.untrained_f1 | number }}</td>
+<td>{{ client.f1 | gain(client.untrained_f1) | number("+.1f") }}</td>
+<td>{{ client.gain_interval | interval("+.1f") }}</td>
+<td class="text">{{ client.gain_interval | change or "–" }}</td>
+{% endif %}
+</tr>
+{% endfor %}
+</tbody>
+<tfoot><tr><td class="text">Mean</td><td>{{ run.macro_f1 | number }}</td>
+<td>{{ run.macro_f1_interval | interval }}</td><td>{{ run.macro_floor_f1 | number }}</td>
+{% if trained %}
+<td>{{ run.macro_untrained_f1 | number }}</td>
+<td>{{ run.macro_f1 | gain(run.macro_untrained_f1) | number("+.1f") }}</td>
+<td>{{ run.macro_gain_interval | interval("+.1f") }}</td>
+<td class="text">{{ run.macro_gain_interval | change or "–" }}</td>
+{% endif %}
+</tr></tfoot>
+</table></div>
+<p class="note">Test scores, {{ history }}. A dash marks what was not measured.
+{% if trained %}A gain is within the noise when its interval holds 0.{% endif %}</p>
+
+{% if "rounds" in plots %}
+<h2>Progress{% if "bytes" in plots %} and its cost{% endif %}</h2>
+{% call plot("rounds", "Validation F1 against round") %}
+Validation scores choose the round to test and decide the target. They come from other passages than the
+test scores, so the two differ.
+{% endcall %}
+{% endif %}
+{% if "bytes" in plots %}
+{% call plot("bytes", "Validation F1 against bytes sent") %}
+Bytes are measured on the messages of training, as sent.
+{% endcall %}
+{% endif %}
+
+{% if "reliability" in plots %}
+<h2>Does the model know when it is right?</h2>
+{% call plot("reliability", "Reliability diagrams of confidence and of uncertainty") %}
+The test answers of all clients, in ten bins, each marked with its number of answers. On the dashed line,
+answers given with a confidence of 0.8 are right 80% of the time. An answer is right if its F1 is at least 50.
+{% endcall %}
+{% endif %}
+
+<h2>Details</h2>
+<div class="scroll"><table>
+<thead><tr><th class="text">Client</th><th>EM</th><th>Precision</th><th>Recall</th><th>Answered</th>
+<th>Kept</th><th>ECE</th><th>UCE</th><th>Train</th><th>Validation</th><th>Test</th></tr></thead>
+<tbody>
+{% for name, client in run.clients.items() %}
+<tr><td class="text" dir="auto">{{ name }}</td><td>{{ client.em | number }}</td>
+<td>{{ client.precision | number }}</td><td>{{ client.recall | number }}</td>
+<td>{{ client.answered | number(".0%") }}</td><td>{{ client.kept | number(".0%") }}</td>
+<td>{{ client.ece | number(".2f") }}</td><td>{{ client.uce | number(".2f") }}</td>
+<td>{{ client.turns.train | number(",") }}</td><td>{{ client.turns.val | number(",") }}</td>
+<td>{{ client.turns.test | number(",") }}</td></tr>
+{% endfor %}
+</tbody>
+</table></div>
+<p class="note">Test scores, {{ history }}. EM: exact matches, of 100. Answered: not called unanswerable.
+Kept: answers that stayed in the history. ECE and UCE: calibration errors of confidence and of uncertainty,
+from 0 (best) to 1. Train, validation and test count questions.</p>
+<dl>
+<dt>Backbone</dt><dd>{{ run.backbone }}, in {{ run.precision }}</dd>
+<dt>All questions pooled</dt>
+<dd>F1 {{ run.pooled_f1 | number }}, EM {{ run.pooled_em | number }} ({{ history }})</dd>
+<dt>Weights in one upload</dt><dd>{{ run.shared_parameters | number(",") }}</dd>
+<dt>Other traffic</dt><dd>{{ run.bytes_other | size }} for setting up and measuring</dd>
+<dt>Time</dt><dd>{{ run.seconds | number(",.0f") }} s in the rounds and the test</dd>
+</dl>
+{% endblock %}
+"""

@@ -1,0 +1,97 @@
+"""The tables that commands print."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from fedqa.report import findings
+from fedqa.report.formats import counted, interval, number, printable
+from fedqa.report.results import Summary
+
+MOST_ROWS = 20
+
+_QUAC_FIGURES = {
+    "unfiltered_f1": "F1 with the turns whose references disagree",
+    "heq_q": "HEQ-Q",
+    "heq_d": "HEQ-D",
+    "unanswerable_accuracy": "Accuracy on unanswerable turns",
+    "yes_no_accuracy": "Accuracy of the yes/no act",
+    "followup_accuracy": "Accuracy of the follow-up act",
+}
+
+
+def print_summary(summary: dict[str, Any], folder: Path) -> None:
+    """The close of a run: its result, each client's scores and the cost to the target."""
+    run = Summary.model_validate(summary)
+    rows = [
+        [printable(name), number(client.f1), interval(client.f1_interval)]
+        + [number(score) for score in (client.untrained_f1, client.floor_f1, client.em)]
+        + [f"{client.turns.test:,}"]
+        for name, client in list(run.clients.items())[:MOST_ROWS]
+    ]
+    if len(run.clients) > MOST_ROWS:
+        rows.append([f"and {len(run.clients) - MOST_ROWS:,} more"])
+    mean = ["mean", number(run.macro_f1), interval(run.macro_f1_interval)]
+    mean += [number(run.macro_untrained_f1), number(run.macro_floor_f1)]
+    _print(
+        "",
+        findings.headline(run),
+        f"Test scores of round {run.best_round}, {findings.history_label(run.history)}",
+        _table(["client", "F1", "95% interval", "untrained", "floor", "EM", "turns"], rows, mean),
+        f"Traffic: {findings.traffic(run)}",
+        f"Target:  {findings.target(run)}",
+        f"Report:  {printable(str(folder / 'report.html'), longest=4096)}",
+    )
+
+
+def print_figures(figures: Mapping[str, Any]) -> None:
+    """What `fedqa score` found."""
+
+    columns = {"f1": "F1", "em": "EM", "precision": "precision", "recall": "recall"}
+    if figures["human_f1"] is not None:
+        columns["human_f1"] = "human F1"
+
+    def row(name: str, group: Mapping[str, Any]) -> list[str]:
+        return [printable(name), *(number(group[key], ".2f") for key in columns), f"{group['turns']:,}"]
+
+    groups = [*figures["domains"].items()]
+    groups += [(kind, figures[kind]) for kind in ("answerable", "unanswerable") if kind in figures]
+    rules = {"coqa": "CoQA", "quac": "QuAC", "squad": "SQuAD"}[figures["benchmark"]]
+    _print(
+        f"Scores by {rules}'s rules",
+        _table(["", *columns.values(), "turns"], [row(*group) for group in groups], row("overall", figures)),
+        *(f"{name}: {number(figures[key], '.2f')}" for key, name in _QUAC_FIGURES.items() if key in figures),
+        _coverage(figures),
+    )
+
+
+def _coverage(figures: Mapping[str, Any]) -> str:
+    text = (
+        f"The predictions cover {figures['covered_turns']:,} of {counted(figures['gold_turns'], 'gold turn')}"
+    )
+    if figures["covered_turns"] < figures["gold_turns"]:
+        ours = figures["predictions_format"] == "fedqa"
+        text += "; only those are scored" if ours else "; the others score 0, as in the official script"
+    if unmatched := figures["unmatched_predictions"]:
+        text += f". Left out for matching no gold turn: {counted(unmatched, 'prediction')}"
+    return text + "."
+
+
+def _table(heads: Sequence[str], rows: Iterable[Sequence[str]], last_row: Sequence[str]) -> Table:
+    columns = [Column(heads[0], overflow="fold"), *(Column(head, justify="right") for head in heads[1:])]
+    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for row in rows:
+        table.add_row(*map(Text, row))
+    table.add_row(*map(Text, last_row), style="bold")
+    return table
+
+
+def _print(*parts: str | Table) -> None:
+    console = Console(markup=False, emoji=False, highlight=False)
+    for part in parts:
+        console.print(part, soft_wrap=isinstance(part, str))
