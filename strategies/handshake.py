@@ -18,6 +18,7 @@ from fedqa.seam import Send, code_fingerprint
 from strategies.link import Link
 
 RUN_FORMAT = 1
+FLOWER_LOG = "flower.log"
 DATA_PLACES = ("data.paths", "data.clients.")
 """Data may move: its hashes are compared, not its paths."""
 
@@ -32,7 +33,7 @@ class Federation:
 
 
 def shake_hands(send: Send, settings: Settings, folder: Path) -> Federation:
-    settings = _inherit(settings, _read_config(folder))
+    settings = _inherit(settings, read_config(folder))
     nodes = [reply.fields for reply in Link(send, settings).greet()]
     backbone = nodes[0]["backbone"]
     if any(node["backbone"] != backbone for node in nodes):
@@ -63,7 +64,7 @@ def shake_hands(send: Send, settings: Settings, folder: Path) -> Federation:
 def claim_folder(federation: Federation, folder: Path) -> None:
     """Writes config.toml, unless the folder holds a run that this one does not continue."""
     config = federation.settings.model_dump(mode="json", exclude_none=True)
-    stored = _read_config(folder)
+    stored = read_config(folder)
     if stored and (change := _forbidden_change(stored, config, federation.record)):
         raise InputError(f"{folder} holds a run with {change}; give another --out to start a new one")
     write_atomically(folder / "config.toml", tomli_w.dumps(config | {"record": federation.record}))
@@ -85,13 +86,13 @@ def _forbidden_change(stored: dict[str, Any], config: dict[str, Any], record: di
     return next((cause for key, cause in causes.items() if stored_record[key] != record[key]), None)
 
 
-def _read_config(folder: Path) -> dict[str, Any]:
+def read_config(folder: Path) -> dict[str, Any]:
     path = folder / "config.toml"
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, not a run folder")
     if not path.exists():
         if folder.is_dir() and any(
-            entry.name[0] != "." and entry.name != "clients" for entry in folder.iterdir()
+            entry.name[0] != "." and entry.name not in ("clients", FLOWER_LOG) for entry in folder.iterdir()
         ):
             raise InputError(f"{folder} holds other files than a run; give an empty or new folder as --out")
         return {}

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from filelock import FileLock, Timeout
 
@@ -23,17 +23,19 @@ from strategies.progress import Progress, finish_work, visit_work
 from strategies.summary import summarise, write_results
 
 
-def federate(send: Send, settings: Settings, folder: Path) -> dict[str, Any]:
+def federate(send: Send, settings: Settings, folder: Path, progress: TextIO | None = None) -> dict[str, Any]:
     """Runs or resumes the experiment in `folder`, and returns its summary."""
     federation = shake_hands(send, settings, folder)
-    with _locked(folder), closing(Server(send, federation, folder)) as server:
+    with _locked(folder), closing(Server(send, federation, folder, progress)) as server:
         summary = server.run()
         write_run_report(folder)
     return summary
 
 
 class Server:
-    def __init__(self, send: Send, federation: Federation, folder: Path) -> None:
+    def __init__(
+        self, send: Send, federation: Federation, folder: Path, progress: TextIO | None = None
+    ) -> None:
         self.federation, self.settings, self.folder = federation, federation.settings, folder
         self.link, self.checkpoints = Link(send, self.settings), Checkpoints(folder)
         self.names = list(federation.turns)
@@ -46,7 +48,7 @@ class Server:
         claim_folder(federation, folder)
         if self.rounds and not self.rounds[-1].trained and self.rounds[-1].number < self.last:
             self.rounds.pop()  # the end of a shorter run: now it trains too
-        self.progress = Progress(self._work_left())
+        self.progress = Progress(self._work_left(), progress)
 
     def run(self) -> dict[str, Any]:
         machine, resumed = self.federation.record["machine"], f", from round {len(self.rounds)}"

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from typing import TextIO
 
 from tqdm import tqdm
 
@@ -21,9 +22,16 @@ def finish_work(turns: dict[str, int]) -> float:
 class Progress:
     """A bar on a terminal; in a log, only the lines."""
 
-    def __init__(self, total_work: float) -> None:
+    def __init__(self, total_work: float, stream: TextIO | None = None) -> None:
+        self._stream = stream or sys.stderr
         self._total, self._done, self._began = total_work, 0.0, time.monotonic()
-        self._bar = tqdm(total=1, bar_format="{l_bar}{bar}| {elapsed}{postfix}", leave=False, disable=None)
+        self._bar = tqdm(
+            total=1,
+            bar_format="{l_bar}{bar}| {elapsed}{postfix}",
+            leave=False,
+            disable=None,
+            file=self._stream,
+        )
 
     def advance(self, work: float) -> None:
         self._done = min(self._total, self._done + work)
@@ -31,7 +39,7 @@ class Progress:
         self._bar.update(self._done / self._total - self._bar.n)
 
     def say(self, line: str) -> None:
-        tqdm.write(f"{line}; {self._remaining()}" if self._done else line, file=sys.stderr)
+        tqdm.write(f"{line}; {self._remaining()}" if self._done else line, file=self._stream)
 
     def close(self) -> None:
         self._bar.close()
