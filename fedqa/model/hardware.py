@@ -16,10 +16,12 @@ def choose_device(asked: str) -> torch.device:
 def choose_precision(settings: Settings, device: torch.device) -> Precision:
     if settings.precision != "auto":
         return settings.precision
-    return "bf16" if not settings.exact and has_fast_bf16(device) else "fp32"
+    return "bf16" if not settings.exact and is_fast("bf16", device) else "fp32"
 
 
-def has_fast_bf16(device: torch.device) -> bool:
+def is_fast(precision: Precision, device: torch.device) -> bool:
+    if precision == "fp32":
+        return True
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     capabilities = torch.cpu.get_capabilities()
@@ -30,3 +32,8 @@ def usable_cores() -> int:
     process = psutil.Process()
     allowed = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count()
     return min(allowed or 1, psutil.cpu_count(logical=False) or allowed or 1)
+
+
+def worker_threads(settings: Settings) -> int:
+    """Of one Ray worker. A single worker gets what the local engine gets."""
+    return settings.threads or max(1, usable_cores() // settings.ray.workers)
