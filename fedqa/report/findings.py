@@ -61,6 +61,7 @@ def headline(summary: Summary) -> str:
 def findings(summary: Summary) -> dict[str, str]:
     """A short paragraph for each topic on which the run has something to say."""
     paragraphs = {
+        "Setting": _setting(summary),
         "Score": _score(summary),
         "Gain": _gain(summary),
         "History": history_sentence(summary.history),
@@ -97,8 +98,18 @@ def target(summary: Summary) -> str:
     )
 
 
+def _setting(summary: Summary) -> str:
+    text = "A client owns documents and questions about them, and has its own model to answer them."
+    if summary.last_round == 0:
+        return f"{text} Here that model is the pretrained backbone, not trained further."
+    together = (
+        "together, exchanging weights and no text" if summary.traffic else "without exchanging anything"
+    )
+    return f"{text} The clients trained {together}. “Untrained” is the pretrained backbone they started from."
+
+
 def _score(summary: Summary) -> str:
-    turns = sum(client.turns.test for client in summary.clients.values())
+    turns = sum(client.scored_turns or client.turns.test for client in summary.clients.values())
     noise = f" (95% interval {interval(summary.macro_f1_interval)})" if summary.macro_f1_interval else ""
     text = (
         "F1 measures the words that an answer shares with the correct one, from 0 to 100. "

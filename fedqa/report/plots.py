@@ -71,7 +71,9 @@ def _canvas(height: float, left: float = 0.7, right: float = 2.4) -> tuple[Figur
 def _legend(axes: Axes) -> None:
     # Labels are passed on, since matplotlib hides those that it collects if they start with "_".
     labels = [str(line.get_label()) for line in axes.lines]
-    axes.legend(list(axes.lines), labels, loc="upper left", bbox_to_anchor=(1.01, 1), fontsize=9)
+    axes.legend(
+        list(axes.lines), labels, loc="upper left", bbox_to_anchor=(1.01, 1), fontsize=9, labelspacing=0.7
+    )
 
 
 def _with_gaps(scores: Sequence[float | None]) -> np.ndarray:
@@ -146,8 +148,8 @@ def _bytes(summary: Summary) -> Figure | None:
     _progress(axes, summary, [entry.bytes for entry in summary.rounds])
     if cost := summary.target.bytes:
         axes.axvline(cost, color=_ORANGE, linestyle=":", label=f"reached at {size(cost)}")
-    axes.set_xlabel("Traffic so far, in both directions")
-    axes.xaxis.set_major_locator(MaxNLocator(6))
+    axes.set(xlabel="Traffic so far, in both directions", xlim=(0, None))
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(EngFormatter("B"))
     _legend(axes)
     return figure
@@ -183,7 +185,7 @@ def _reliability(summary: Summary) -> Figure | None:
     ):
         axes.plot([0, 1], [0, 1], "--", color=_GREY, linewidth=1)
         predicted, observed = [point.predicted for point in bins], [point.observed for point in bins]
-        axes.plot(predicted, observed, "o-", color=_BLUE)
+        axes.plot(predicted, observed, "o", color=_BLUE)
         for point in bins:
             place = (point.predicted, point.observed)
             axes.annotate(f"{point.turns:,}", place, (0, 7), textcoords="offset points", ha="center", size=8)

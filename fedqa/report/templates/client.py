@@ -7,7 +7,7 @@ PAGE = """\
 {% set history = client.history | history_label %}
 <p class="note">FedQA client · method: {{ client.method }} · round {{ client.round }} · {{ history }}</p>
 <h1><bdi>{{ client.name }}</bdi> scores {{ client.f1 | number }} F1 on
-{{ client.turns.test | counted("held-out question") }}.</h1>
+{{ (client.scored_turns or client.turns.test) | counted("held-out question") }}.</h1>
 {% if client.history == "gold" %}<p class="warning">These scores are unrealistic.</p>{% endif %}
 <div class="tiles">
 <div><b>{{ client.f1 | number }}</b><small>test F1
@@ -48,8 +48,11 @@ ECE {{ client.ece | number(".2f") }}, UCE {{ client.uce | number(".2f") }}.</p>
 {% endfor %}
 
 <h2>Dialogues</h2>
-<p class="note">Predicted answers are marked in the passage with their question's number.
-An F1 in brackets does not count, because the gold answers disagree.</p>
+<p class="note">Predicted answers are marked in the passage with their question's number, and are
+coloured in the tables if their F1 is below 50.
+{% if client.scored_turns and client.scored_turns < client.turns.test %}
+An F1 in brackets does not count, because the gold answers disagree.
+{% endif %}</p>
 {% for pieces, turns in passages %}
 <h3>Passage {{ loop.index }}</h3>
 <p class="passage" dir="auto">

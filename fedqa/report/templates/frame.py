@@ -23,6 +23,7 @@ figure { margin: 1rem 0 }
 .warning { border-left: 4px solid #b4500a; background: #fdf3ea; padding: .6rem 1rem }
 .tiles { display: flex; flex-wrap: wrap; gap: .75rem; margin: 1.2rem 0 }
 .tiles div { flex: 1 1 9rem; background: #f2f5f8; border-radius: 6px; padding: .7rem 1rem }
+.tiles small { display: block; line-height: 1.3 }
 .tiles b { display: block; font-size: 1.6rem; line-height: 1.3 }
 dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: .5rem 1.5rem }
 dt { font-weight: 600 }
@@ -42,6 +43,7 @@ sup { color: #17508c; font-weight: 700; line-height: 0 }
 .opens td { border-top: 2px solid #b8c0c9 }
 .wrong { color: #a33a00 }
 svg { width: 17rem; font-size: 5.5px; fill: #1c2530; margin-right: 2rem }
+@media (max-width: 34rem) { dl { display: block } dd { margin-bottom: .6rem } }
 @media print { .scroll, .passage { max-height: none } }
 </style>
 </head>

@@ -25,7 +25,7 @@ PAGE = """\
 <small>against the untrained model
 {%- if run.macro_gain_interval | change == "within noise" %}, within the noise{% endif %}</small></div>
 {% endif %}
-<div><b>{{ run.traffic | size if run.traffic else "none" }}</b><small>traffic in all</small></div>
+<div><b>{{ run.traffic | size if run.traffic else "none" }}</b><small>traffic of training</small></div>
 {% if run.target.value is not none %}
 <div><b>{{ "not reached" if run.target.round is none else "round %d" % run.target.round }}</b>
 <small>target of {{ run.target.value | number("g") }}
@@ -39,7 +39,7 @@ PAGE = """\
 </dl>
 
 <h2>Each client</h2>
-<p>A client is one owner of data. Each is tested with its own model on passages that it did not train on.
+<p>Each client is tested with its own model on passages that it did not train on.
 {% if links %}Its name leads to its dialogues.{% endif %}</p>
 {% call plot("clients", "Test F1 of each client, as in the table below") %}
 Lines are 95% intervals. The floor is the score of always answering “unanswerable”.
@@ -85,7 +85,7 @@ test scores, so the two differ.
 {% endif %}
 {% if "bytes" in plots %}
 {% call plot("bytes", "Validation F1 against bytes sent") %}
-Bytes are measured on the messages of training, as sent.
+Bytes are measured on the messages as sent. Each point includes delivering that round's weights.
 {% endcall %}
 {% endif %}
 
