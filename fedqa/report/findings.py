@@ -1,6 +1,7 @@
 """A run's result in plain words, which claim no more than the intervals allow."""
 
 from collections import Counter
+from math import isclose
 from typing import Literal
 
 from fedqa.report.formats import counted, interval, size
@@ -24,6 +25,9 @@ def change(gain_interval: Interval | None) -> Change | None:
     if gain_interval is None:
         return None
     low, high = gain_interval
+    # A few passages can gain exactly alike by chance, and then say nothing about the noise.
+    if low and isclose(low, high):
+        return None
     return "better" if low > 0 else "worse" if high < 0 else "within noise"
 
 

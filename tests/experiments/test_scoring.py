@@ -67,8 +67,10 @@ def test_our_rows_are_scored_on_what_they_cover_and_a_submission_on_everything(t
     write_json_lines(tmp_path / "ours.jsonl", [*rows, rows[0] | {"dialogue": "from another file"}])
     (tmp_path / "theirs.json").write_text(submission_text("coqa", rows))
     ours, theirs = score_file(GOLD, tmp_path / "ours.jsonl"), score_file(GOLD, tmp_path / "theirs.json")
-    assert (ours["f1"], ours["turns"], ours["gold_turns"], ours["unmatched_predictions"]) == (100, 12, 60, 1)
-    assert (theirs["f1"], theirs["turns"], theirs["covered_turns"]) == (20, 60, 12)
+    assert (ours["f1"], ours["turns"], ours["gold_turns"], ours["unmatched_predictions"]) == (100, 12, 108, 1)
+    assert (theirs["f1"], theirs["turns"], theirs["covered_turns"]) == pytest.approx(
+        (100 * 12 / 108, 108, 12)
+    )
 
 
 def test_a_repeated_id_is_told_apart_by_its_question_or_else_by_order(tmp_path):

@@ -11,6 +11,7 @@ from fedqa.report.results import Summary
         ({"method": "local"}, "Training each client alone raised"),
         ({"macro_gain_interval": [-0.1, 20]}, "moved F1 from 40.0 to 50.0, which is within the noise"),
         ({"macro_gain_interval": None}, "too few test passages"),
+        ({"macro_gain_interval": [10, 10]}, "too few test passages"),
         ({"macro_f1": 30, "macro_gain_interval": [-15, -5]}, "lowered F1 from 40.0 to 30.0"),
         ({"best_round": 0}, "did not beat the untrained model"),
         ({"macro_untrained_f1": None, "macro_gain_interval": None}, "the models score 50.0 F1"),
