@@ -31,6 +31,9 @@ from fedqa.tasks.reading.fitting import calibrate, choose_threshold, mean_f1, sc
 
 class Client:
     def __init__(self, shard: Shard, settings: Settings, backbone: Backbone, folder: Path) -> None:
+        if all(len(dialogue.turns) == 1 for dialogue in (*shard.train, *shard.val, *shard.test)):
+            selection = settings.selection.model_copy(update={"turns": 0, "step2_round": None})
+            settings = settings.model_copy(update={"history": "none", "selection": selection})
         self.shard, self.settings, self.backbone, self.folder = shard, settings, backbone, folder
         self.state = PrivateState(folder)
 

@@ -49,6 +49,7 @@ def train(
 ) -> None:
     random = np.random.default_rng(seed)
     rates = {model.hyper: settings.train.learning_rate, model.head: settings.train.head_learning_rate}
+    model.hyper.requires_grad_(settings.train.learning_rate > 0)
     optimiser = torch.optim.Adam(
         [{"params": part.parameters(), "lr": lr} for part, lr in rates.items()], fused=True
     )

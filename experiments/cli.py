@@ -12,6 +12,10 @@ COMMANDS = (
     "report",
     "score",
     "data",
+    "export",
+    "predict",
+    "chat",
+    "join",
 )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from experiments.presets import resolve_settings
 from fedqa.config import Settings
 from fedqa.errors import InputError
-from fedqa.experiment import default_folder
+from fedqa.experiment import as_paths, default_folder
 from fedqa.report.terminal import print_summary
 
 ENGINES = ("local", "ray")
@@ -28,8 +28,7 @@ def run(
     Top-level settings are keywords (`rounds=2`), and `set` takes any (`{"data.max_train": 8}`).
     Raises `InputError` for bad data or settings, and `RunError` if the run fails.
     """
-    paths = [data] if isinstance(data, str | Path) else data
-    resolved = resolve_settings(experiment, paths, {**(set or {}), **settings})
+    resolved = resolve_settings(experiment, as_paths(data), {**(set or {}), **settings})
     return launch(resolved, Path(out) if out else None, engine)
 
 

@@ -8,6 +8,9 @@ from typing import Any
 
 _HOMES = {
     "run": "experiments.launch",
+    "export": "experiments.export",
+    "join": "experiments.join",
+    "Reader": "fedqa.reader",
     "InputError": "fedqa.errors",
     "RunError": "fedqa.errors",
 }

@@ -91,8 +91,8 @@ class HyperSettings(Section):
 
 
 class TrainSettings(Section):
-    learning_rate: float = Field(5e-3, gt=0)
-    """Adam's rate for the hypernetwork."""
+    learning_rate: float = Field(5e-3, ge=0)
+    """Adam's rate for the hypernetwork; 0 freezes it."""
     head_learning_rate: float = Field(3e-4, gt=0)
     """Adam's rate for the head."""
     batch_size: int = Field(4, ge=1)
@@ -113,7 +113,7 @@ class ReadingSettings(Section):
 
 
 class SelectionSettings(Section):
-    turns: int = Field(1, ge=1)
+    turns: int = Field(1, ge=0)
     """Earlier turns that the model reads."""
     masks: int = Field(10, ge=1)
     """Dropout masks behind the uncertainty."""

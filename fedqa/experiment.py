@@ -32,6 +32,10 @@ def load_settings(
     return _anchor_paths(_validate(tree, ""), Path.cwd())
 
 
+def as_paths(data: str | Path | Sequence[str | Path]) -> Sequence[str | Path]:
+    return [data] if isinstance(data, str | Path) else data
+
+
 def default_folder(settings: Settings) -> Path:
     """Named after the settings, so that the same command resumes and another one starts afresh."""
     fixed = settings.model_dump_json(exclude=MAY_CHANGE)

@@ -1,6 +1,6 @@
 """The bytes of a request, a reply or a checkpoint: JSON fields and named tensors, never pickle.
 
-Layout: the JSON's length (4 bytes, big-endian), the JSON, then the tensors as safetensors, if any.
+Layout: the lengths of the two parts (4 and 8 bytes), the JSON, then the tensors as safetensors, if any.
 """
 
 import json
@@ -29,18 +29,21 @@ class Payload:
     def encode(self) -> bytes:
         head = json.dumps(self.fields, separators=(",", ":"), sort_keys=True, allow_nan=False).encode()
         weights = {name: np.asarray(array, order="C") for name, array in self.weights.items()}
-        return len(head).to_bytes(4) + head + (save(weights) if weights else b"")
+        body = save(weights) if weights else b""
+        return len(head).to_bytes(4) + len(body).to_bytes(8) + head + body
 
     @classmethod
     def decode(cls, content: bytes) -> "Payload":
-        end = 4 + int.from_bytes(content[:4])
+        end = 12 + int.from_bytes(content[:4])
+        if len(content) != end + int.from_bytes(content[4:12]):
+            raise PayloadError("cut short or overlong")
         try:
-            fields = json.loads(content[4:end])
+            fields = json.loads(content[12:end])
             weights = load(content[end:]) if len(content) > end else {}
         except (ValueError, TypeError, KeyError, SafetensorError) as error:
-            raise PayloadError(f"damaged or cut short ({type(error).__name__})") from error
+            raise PayloadError(f"damaged ({type(error).__name__})") from error
         if not isinstance(fields, dict):
-            raise PayloadError("its fields are not a JSON object")
+            raise PayloadError("without named fields")
         return cls(fields, weights)
 
 

@@ -41,6 +41,7 @@ def tiny_changes(tiny_backbone, tmp_path_factory):
     return {
         "backbone": os.fspath(tiny_backbone),
         "rounds": 2,
+        "threads": 1,
         "data.max_train": 2,
         "data.max_val": 1,
         "data.max_test": 2,

@@ -3,6 +3,7 @@
 import inspect
 import platform
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,8 @@ from fedqa.config import Settings
 from fedqa.errors import InputError
 from fedqa.model.anatomy import trace_anatomy
 from fedqa.model.cache import LayerCache
-from fedqa.model.hardware import choose_device, choose_precision
+from fedqa.model.hardware import choose_device, choose_precision, is_fast
+from fedqa.model.int8 import quantise
 from fedqa.model.packing import PACKED, Packing
 from fedqa.model.patch import Patch
 from fedqa.model.source import load_pretrained
@@ -54,7 +56,11 @@ class Backbone:
         self.dtype = torch.float32
         self.packed = False
         self._try_packing(probe, tolerance=1e-3)
-        if self.precision == "bf16":
+        in_bf16 = self.precision == "bf16" or (self.precision == "int8" and is_fast("bf16", self.device))
+        if self.precision == "int8":
+            run_probe = partial(self._run, probe, [np.arange(len(tokens)) for tokens in probe], Route())
+            quantise(anatomy.layers, run_probe, torch.bfloat16 if in_bf16 else torch.float32)
+        if in_bf16:
             self._round_to_bf16(probe)
         self._cache = self._open_cache(settings)
         self._built_for = self._needs(settings)

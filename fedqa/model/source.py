@@ -37,13 +37,23 @@ class Pretrained:
 
 
 def load_pretrained(name: str, revision: str | None = None) -> Pretrained:
-    """The hub is asked only if the model is not on this machine. A folder ignores `revision`."""
+    """The hub is asked only if the model is not on this machine. A folder must still be at `revision`."""
     if Path(name).is_dir():
-        return _load(name, None, offline=True)
+        pretrained = _load(name, None, offline=True)
+        if revision not in (None, pretrained.revision):
+            raise InputError(f"the files of backbone '{name}' have changed since this model was trained")
+        return pretrained
     try:
         return _load(name, revision, offline=True)
     except InputError:
         return _load(name, revision, offline=False)
+
+
+def save_pretrained(name: str, revision: str, folder: Path) -> None:
+    pretrained = load_pretrained(name, revision)
+    with _quietly():
+        pretrained.model.save_pretrained(folder)
+        pretrained.tokenizer.save_pretrained(folder)
 
 
 def _load(name: str, revision: str | None, offline: bool) -> Pretrained:

@@ -1,11 +1,16 @@
 """A finished client model as tensors and JSON: all that answering needs besides the backbone."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
 
 from fedqa.config import Settings
+from fedqa.errors import InputError
+from fedqa.files import read_json, write_atomically, write_json
 from fedqa.model.backbone import Backbone
 from fedqa.model.head import Head
 from fedqa.model.patch import Patch
@@ -14,6 +19,7 @@ from fedqa.tasks.reading.decoding import Calibration
 from fedqa.tasks.reading.evidence import Model
 
 MODEL_FORMAT = 1
+BUNDLED_BACKBONE = "backbone"
 ANSWERING_SETTINGS = {"task", "method", "history", "backbone", "exact", "patch", "reading", "selection"}
 
 
@@ -41,3 +47,21 @@ def unpack_model(packed: Payload, settings: Settings, backbone: Backbone) -> tup
     head.load_state_dict({name.removeprefix("head."): tensor for name, tensor in tensors.items()})
     model = Model(settings, backbone, patch.to(backbone.device, backbone.dtype), head.to(backbone.device))
     return model, Calibration(**packed.fields["calibration"])
+
+
+def write_model_folder(packed: Payload, folder: Path) -> None:
+    write_json(folder / "model.json", packed.fields)
+    write_atomically(folder / "model.safetensors", save(packed.weights))
+
+
+def read_model_folder(folder: Path) -> Payload:
+    if not (folder / "model.json").is_file():
+        advice = "; `fedqa export` makes one from this run" if (folder / "summary.json").exists() else ""
+        raise InputError(f"{folder} is not an exported model: it has no model.json{advice}")
+    try:
+        packed = Payload(read_json(folder / "model.json"), load((folder / "model.safetensors").read_bytes()))
+    except (OSError, ValueError, SafetensorError) as error:
+        raise InputError(f"{folder}: the model's files are damaged: {error}") from error
+    if not isinstance(packed.fields, dict) or packed.fields.get("format") != MODEL_FORMAT:
+        raise InputError(f"{folder / 'model.json'} is not in format {MODEL_FORMAT}, which this FedQA reads")
+    return packed

@@ -1,0 +1,50 @@
+"""One client's finished model as a folder of its own."""
+
+import difflib
+import tempfile
+from pathlib import Path
+
+from fedqa.errors import InputError
+from fedqa.files import read_json, write_atomically
+from fedqa.model.peft_adapter import save_peft_adapter
+from fedqa.model.source import save_pretrained
+from fedqa.payload import read_payload
+from fedqa.report.card import model_card
+from fedqa.tasks.reading.finished import BUNDLED_BACKBONE, write_model_folder
+
+
+def export(run: str | Path, client: str, out: str | Path, with_backbone: bool = False) -> Path:
+    """Does what `fedqa export` does. The folder holds weights and scores, and no text from the data."""
+    finished = {path.parent.name: path.parent for path in sorted(Path(run).glob("clients/*/model.bin"))}
+    if not finished:
+        raise InputError(f"{run} holds no finished run; run its command again to finish it")
+    if client not in finished:
+        nearest = difflib.get_close_matches(client, finished, n=10, cutoff=0)
+        raise InputError(f"{run} has no client '{client}'; it has {', '.join(nearest)}")
+    return export_client(finished[client], claim_model_folder(out), with_backbone)
+
+
+def claim_model_folder(out: str | Path) -> Path:
+    folder = Path(out).expanduser().resolve()
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{out} is in use; give a new or empty folder as --out")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def export_client(client_folder: Path, folder: Path, with_backbone: bool) -> Path:
+    packed = read_payload(client_folder / "model.bin")
+    settings, revision = packed.fields["settings"], packed.fields["revision"]
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
+        draft = Path(scratch) / "model"
+        write_model_folder(packed, draft)
+        has_adapter = settings["patch"]["kind"] == "lora" and save_peft_adapter(packed, draft / "adapter")
+        if with_backbone:
+            save_pretrained(settings["backbone"], revision, draft / BUNDLED_BACKBONE)
+        scores = read_json(client_folder / "scores.json")
+        write_atomically(draft / "README.md", model_card(packed.fields, scores, has_adapter))
+        folder.mkdir(exist_ok=True)
+        # model.json goes last: a folder that has it is whole.
+        for part in sorted(draft.iterdir(), key=lambda part: part.name == "model.json"):
+            part.rename(folder / part.name)
+    return folder

@@ -1,0 +1,77 @@
+"""An exported model, ready to answer."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from fedqa.config import Settings
+from fedqa.data.dialogue import Dialogue
+from fedqa.data.limits import PASSAGE_CHARACTERS
+from fedqa.errors import InputError
+from fedqa.model.backbone import Backbone
+from fedqa.model.hardware import choose_device, is_fast
+from fedqa.selection.policies import POLICIES
+from fedqa.tasks.reading.conversation import converse, history_text
+from fedqa.tasks.reading.decoding import Calibration, Prediction, predict
+from fedqa.tasks.reading.evidence import Model
+from fedqa.tasks.reading.finished import BUNDLED_BACKBONE, read_model_folder, unpack_model
+from fedqa.tasks.reading.rows import prediction_row
+from fedqa.tasks.reading.windows import History, Query
+
+
+class Reader:
+    """Not for two threads at once: give each its own."""
+
+    def __init__(self, model: Model, calibration: Calibration) -> None:
+        self.model, self.calibration = model, calibration
+
+    @classmethod
+    def load(cls, path: str | Path, device: str = "auto", precision: str | None = None) -> "Reader":
+        """Opens a folder written by `fedqa export` or `fedqa join`.
+
+        It computes in the run's precision, which gives the run's answers, unless that is slow here.
+        """
+        folder = Path(path).expanduser()
+        packed = read_model_folder(folder)
+        own = {"device": device, "exact": False, "cache": {"gigabytes": 0}}
+        own["precision"] = precision or packed.fields["precision"]
+        if precision is None and not is_fast(packed.fields["precision"], choose_device(device)):
+            own["precision"] = "auto"
+        if packed.fields["settings"]["history"] == "gold":  # in use there are no gold answers
+            own["history"] = "all"
+        if bundled := (folder / BUNDLED_BACKBONE).is_dir():
+            own["backbone"] = str(folder / BUNDLED_BACKBONE)
+        settings = Settings.model_validate(packed.fields["settings"] | own)
+        backbone = Backbone(settings, None if bundled else packed.fields["revision"])
+        return cls(*unpack_model(packed, settings, backbone))
+
+    def conversation(self, passage: str) -> "Conversation":
+        return Conversation(self, passage)
+
+    def answer_all(self, dialogues: Sequence[Dialogue]) -> Iterator[dict[str, Any]]:
+        """One row for each turn, as in a run's predictions.jsonl."""
+        places: dict[str, int] = {}
+        for turn in converse(self.model.read, self.model.settings, self.calibration, dialogues):
+            yield prediction_row(turn, places.setdefault(turn.dialogue.passage, len(places)))
+
+
+class Conversation:
+    """Questions about one passage. Each is read with the earlier ones and the answers that were kept."""
+
+    def __init__(self, reader: Reader, passage: str) -> None:
+        if not passage.strip():
+            raise InputError("the passage is empty")
+        if len(passage) > PASSAGE_CHARACTERS:
+            raise InputError(f"the passage is over the limit of {PASSAGE_CHARACTERS:,} characters")
+        self._reader, self.passage = reader, passage
+        self._history: History = ()
+
+    def ask(self, question: str) -> Prediction:
+        if not question.strip():
+            raise InputError("the question is empty")
+        model = self._reader.model
+        (evidence,) = model.read([Query(self.passage, question, self._history)])
+        answer = predict(evidence, self._reader.calibration, POLICIES[model.settings.history])
+        history = (*self._history, (question, history_text(answer if answer.kept else None)))
+        self._history = history[max(0, len(history) - model.settings.selection.turns) :]
+        return answer
