@@ -5,7 +5,7 @@ from fedqa.payload import Weights
 
 
 def fit_newcomer(client: Client, shared: Weights) -> None:
-    """Its round 0 is the untrained model, round 1 has the generated patch, and each later one is a local pass.
+    """Its round 0 is the untrained model, round 1 has the generated patch, and later ones are local passes.
 
     It finishes with the best of them on its validation split. Nothing is sent anywhere.
     """

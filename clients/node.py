@@ -15,7 +15,7 @@ from fedqa.data.shards import load_shards
 from fedqa.errors import InputError, RunError
 from fedqa.files import write_atomically
 from fedqa.model.backbone import Backbone
-from fedqa.model.hardware import usable_cores
+from fedqa.model.hardware import use_threads
 from fedqa.payload import Payload
 from fedqa.seam import EVERY_NODE, code_fingerprint
 
@@ -57,7 +57,7 @@ class Node:
         return client.finish(fields["round"], request.weights)
 
     def _load_backbone(self, settings: Settings) -> Backbone:
-        torch.set_num_threads(settings.threads or usable_cores())
+        use_threads(settings)
         if self._backbone is None or not self._backbone.serves(settings):
             self._backbone = Backbone(settings)
         return self._backbone

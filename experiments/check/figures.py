@@ -6,6 +6,7 @@ from itertools import chain
 from statistics import median_low
 from typing import Any, get_args
 
+from experiments.estimate import estimate_seconds
 from fedqa.config import Settings
 from fedqa.data.corpus import Corpus
 from fedqa.data.dialogue import Dialogue, Kind, Shard
@@ -61,7 +62,8 @@ def check_figures(corpus: Corpus, settings: Settings) -> Figures:
         }
         for file in corpus.files
     }
-    return {"clients": clients, "files": files, "weighting": settings.weighting}
+    seconds = None if problems else estimate_seconds(settings, list(shards.values()))
+    return {"clients": clients, "files": files, "weighting": settings.weighting, "estimated_seconds": seconds}
 
 
 def _sizes(passages: Mapping[int, list[Dialogue]]) -> Figures:

@@ -67,6 +67,9 @@ def _file_lines(file: DataFile) -> Iterator[str]:
 def _advice(figures: Figures) -> Iterator[str]:
     clients = figures["clients"]
     yield from (f"A run would stop: {client['problem']}." for client in clients.values() if client["problem"])
+    if seconds := figures["estimated_seconds"]:
+        time = f"{max(1, seconds / 60):.0f} min" if seconds < 7200 else f"{seconds / 3600:.0f} hours"
+        yield f"A run with these settings takes about {time} on this machine."
     if blank := [name for name, client in clients.items() if client["unanswerable"] == client["turns"] > 0]:
         yield f"No question has an answer, so the answer column may be empty: {abridge(blank, _MOST_PLACES)}."
     ready = {name: client for name, client in clients.items() if not client["problem"]}

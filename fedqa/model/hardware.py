@@ -37,3 +37,7 @@ def usable_cores() -> int:
 def worker_threads(settings: Settings) -> int:
     """Of one Ray worker. A single worker gets what the local engine gets."""
     return settings.threads or max(1, usable_cores() // settings.ray.workers)
+
+
+def use_threads(settings: Settings) -> None:
+    torch.set_num_threads(worker_threads(settings))

@@ -29,22 +29,12 @@ class Int8Matrix:
     def __call__(self, rows: Tensor, bias: Tensor | None = None) -> Tensor:
         scale = rows.abs().amax(-1, keepdim=True).clamp_min_(1e-20)
         rounded = torch.addcmul(ROUNDING, rows, 127 / scale.float()).to(torch.uint8)
-        product = torch.ops.onednn.qlinear_pointwise(
-            rounded,
-            1 / 127,
-            ZERO_POINT,
-            self._packed,
-            self._scales,
-            self._zeros,
-            None,
-            1.0,
-            0,
-            rows.dtype,
-            "none",
-            [],
-            "",
-        )
+        product = self.multiply(rounded, rows.dtype)
         return product.mul_(scale) if bias is None else torch.addcmul(bias, product, scale, out=product)
+
+    def multiply(self, rounded: Tensor, dtype: torch.dtype) -> Tensor:
+        rows, weight = (rounded, 1 / 127, ZERO_POINT), (self._packed, self._scales, self._zeros)
+        return torch.ops.onednn.qlinear_pointwise(*rows, *weight, None, 1.0, 0, dtype, "none", [], "")
 
 
 class Int8Projection:

@@ -7,7 +7,7 @@ from fedqa.report.formats import counted, interval, number, printable
 
 
 def model_card(model: dict[str, Any], scores: dict[str, Any], has_adapter: bool) -> str:
-    settings, turns = model["settings"], scores["turns"]
+    settings, patch, turns = model["settings"], model["settings"]["patch"], scores["turns"]
     rows = {
         "F1": number(scores["f1"]),
         "95% interval of F1": interval(scores["f1_interval"]),
@@ -24,10 +24,10 @@ def model_card(model: dict[str, Any], scores: dict[str, Any], has_adapter: bool)
         'answer = reader.conversation(passage).ask("Who wrote it?")\n'
         "print(answer.text, answer.confidence)\n```",
         "## Training",
-        f"Patches of kind {settings['patch']['kind']} in the top {counted(settings['patch']['layers'], 'layer')} "
-        f"of {_literal(settings['backbone'])} (revision `{model['revision']}`), computed in {model['precision']}. "
-        f"Method `{settings['method']}`, round {scores['round']}, with {counted(turns['train'], 'training turn')} "
-        f"of this client's and {turns['val']:,} for its calibration.",
+        f"Patches of kind {patch['kind']} in the top {counted(patch['layers'], 'layer')} of "
+        f"{_literal(settings['backbone'])} (revision `{model['revision']}`), in {model['precision']}. "
+        f"Method `{settings['method']}`, round {scores['round']}. The client had "
+        f"{counted(turns['train'], 'turn')} to train on and {turns['val']:,} to calibrate on.",
         "## Scores",
         f"On {counted(turns['test'], 'test turn')} about {counted(scores['test_passages'], 'passage')}, "
         f"{history_label(scores['history'])}.",
@@ -45,7 +45,7 @@ def model_card(model: dict[str, Any], scores: dict[str, Any], has_adapter: bool)
             "`adapter/` loads with stock peft and gives the same start and end logits. "
             "Yes, no, the history and the calibration need `fedqa.Reader`."
         )
-    elif settings["patch"]["kind"] == "lora":
+    elif patch["kind"] == "lora":
         parts.append("There is no peft adapter: this backbone's layers share their weights.")
     return "\n\n".join(parts) + "\n"
 

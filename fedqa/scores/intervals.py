@@ -19,6 +19,8 @@ def bootstrap(values: np.ndarray, passages: np.ndarray) -> tuple[list[float], fl
         return None, None
     draws = np.random.default_rng(0).integers(size, size=(RESAMPLES, size), dtype=np.int32)
     error = float((totals[draws].sum(1) / counts[draws].sum(1)).std() * np.sqrt(size / (size - 1)))
+    # A few passages can score alike by chance. Their turns cannot say more than independent ones would.
+    error = max(error, float(values.std(ddof=1) / np.sqrt(len(values))))
     return _around(float(values.mean()), error, size - 1), error
 
 

@@ -109,7 +109,8 @@ def test_the_target_is_the_first_round_that_reaches_it(run):
 
 @pytest.mark.parametrize("weighting", ["turns", "equal"])
 def test_the_server_sends_on_the_weighted_mean(run, weighting):
-    summary = run(rounds=1, weighting=weighting, **{"data.max_train": 5})
+    skewed = {"data.max_train": None, "data.partition": "iid", "data.client_count": 3, "data.size_skew": 1}
+    summary = run(rounds=1, weighting=weighting, **skewed)
     first, second = run.traffic[4:7], run.traffic[7:10]
     turns = [summary["clients"][client]["turns"]["train"] for client, *_ in first]
     assert len(set(turns)) > 1

@@ -1,0 +1,60 @@
+"""About how long a run takes on this machine, without loading its backbone."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from huggingface_hub import try_to_load_from_cache
+
+from experiments.bench.rate import product_rate
+from fedqa.config import Settings
+from fedqa.data.dialogue import Dialogue, Shard
+from fedqa.files import read_json
+from fedqa.methods import METHODS
+from fedqa.model.hardware import choose_device, choose_precision, use_threads
+
+CHARACTERS_PER_TOKEN, QUESTION_TOKENS = 4.4, 22
+SHARE_OF_PRODUCT_RATE = {"fp32": 0.8, "bf16": 0.55, "int8": 0.35}
+"""What whole runs reach, as `fedqa bench` measures it."""
+START_SECONDS = 8
+
+
+def estimate_seconds(settings: Settings, shards: Sequence[Shard]) -> float:
+    """Counts passes of a token through a layer, and times one matrix product."""
+    depth, width = _shape(settings.backbone)
+    patched = settings.patch.layers or (depth if settings.exact else depth / 2)
+    rounds = settings.rounds * METHODS[settings.method].trains
+    train, val, test = (
+        sum(_tokens(dialogue) for shard in shards for dialogue in getattr(shard, split))
+        for split in ("train", "val", "test")
+    )
+    trained = train
+    if not settings.exact:
+        kept = settings.train.passage_tokens
+        trained = sum(_tokens(dialogue, kept) for shard in shards for dialogue in shard.train)
+    steps = rounds * settings.client_share * settings.train.epochs
+    passes = steps * 2.2 * trained * patched + bool(rounds) * (1.5 * train + test) * depth
+    passes += ((rounds + 4) * val * 0.8 + test) * depth
+    use_threads(settings)
+    device = choose_device(settings.device)
+    precision = choose_precision(settings, device)
+    rate = product_rate(precision, device, repeats=4) * SHARE_OF_PRODUCT_RATE[precision]
+    return START_SECONDS + passes * 24 * width**2 / rate
+
+
+def _tokens(dialogue: Dialogue, most: float = float("inf")) -> float:
+    return len(dialogue.turns) * (QUESTION_TOKENS + min(most, len(dialogue.passage) / CHARACTERS_PER_TOKEN))
+
+
+def _shape(backbone: str) -> tuple[int, int]:
+    """Layers and width; the default backbone's, for one that is not on this machine yet."""
+    try:
+        cached = (
+            backbone
+            if Path(backbone).is_dir()
+            else Path(str(try_to_load_from_cache(backbone, "config.json"))).parent
+        )
+        config = read_json(Path(cached) / "config.json")
+    except (OSError, ValueError):
+        config = {}
+    depth = config.get("num_hidden_layers") or config.get("n_layers", 6)
+    return depth, config.get("hidden_size") or config.get("dim", 768)
