@@ -57,7 +57,7 @@ def stock_passes(settings: Settings, autocast: bool) -> Passes:
 
 
 def our_passes(settings: Settings) -> dict[str, float]:
-    """`settings.cache` must be empty. Evaluation is whole: own history, decoding, confidence, no cache hit."""
+    """`settings.cache` must be empty. Evaluation is whole: own history, decoding and confidence."""
     use_threads(settings)
     backbone, shards = Backbone(settings), load_shards(settings.data)
     trainable = Trainable(settings, backbone, describe_client(backbone, settings, shards[0].val, 0))

@@ -40,4 +40,4 @@ def worker_threads(settings: Settings) -> int:
 
 
 def use_threads(settings: Settings) -> None:
-    torch.set_num_threads(worker_threads(settings))
+    torch.set_num_threads(settings.threads or usable_cores())
