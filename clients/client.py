@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
 from clients.state import PrivateState
 from clients.testing import aggregate, tabulate
@@ -45,7 +44,7 @@ class Client:
     def take_round(self, number: int, shared: Weights, trains: bool, best: int) -> Payload:
         """Validates round `number`'s model and, if asked, trains round `number` + 1 from it."""
         trainable = self.restore(number, shared)
-        model = self.fix(self.restore(number, shared) if trains else trainable)
+        model = self.fix(trainable)
         hearsay = self._known_hearsay(number + 1) if trains else None
         # Training comes first where it can: a run on large data then shows at once that it trains.
         update = self._train(trainable, number + 1, hearsay) if hearsay else {}
@@ -84,9 +83,8 @@ class Client:
         trainable.assign(self.state.weights(number) | shared)
         return trainable
 
-    @torch.no_grad()
     def fix(self, trainable: Trainable) -> Model:
-        return Model(self.settings, self.backbone, trainable.hyper(), trainable.head)
+        return Model.of(self.settings, self.backbone, trainable)
 
     def _train(self, trainable: Trainable, number: int, hearsay: Hearsay) -> Weights:
         seed = derive_seed(self.settings.seed, "training", self.shard.name, number)

@@ -6,6 +6,7 @@ from pathlib import Path
 import torch
 
 from clients.training import Hearsay
+from fedqa.data.dialogue import Answer
 from fedqa.files import read_json, write_atomically, write_json
 from fedqa.model.hypernetwork import Condition
 from fedqa.payload import Payload, Weights, read_payload
@@ -39,11 +40,14 @@ class PrivateState:
         return Calibration(**read_json(self._folder / f"calibration-{number}.json"))
 
     def save_hearsay(self, hearsay: Hearsay) -> None:
-        write_json(self._folder / "hearsay.json", hearsay)
+        rows = [[(said and asdict(said), chance) for said, chance in heard] for heard in hearsay]
+        write_json(self._folder / "hearsay.json", rows)
 
     def hearsay(self) -> Hearsay | None:
         path = self._folder / "hearsay.json"
-        return read_json(path) if path.exists() else None
+        if not path.exists():
+            return None
+        return [[(said and Answer(**said), chance) for said, chance in heard] for heard in read_json(path)]
 
     def prune(self, number: int, best: int) -> None:
         """Keeps what a repeat of round `number` needs, and the test of round `best` and of round 0."""

@@ -13,17 +13,17 @@ from fedqa.data.dialogue import Dialogue
 from fedqa.model.backbone import Backbone
 from fedqa.model.trainable import Trainable
 from fedqa.selection.policies import POLICIES
-from fedqa.tasks.reading.conversation import Read, converse, history_text, next_query
+from fedqa.tasks.reading.conversation import Heard, Read, converse, dialogue_query
 from fedqa.tasks.reading.decoding import Calibration
 from fedqa.tasks.reading.loss import batch_loss, make_example
 
-Hearsay = list[list[tuple[str, float]]]
-"""By dialogue and turn, an answer's text and its chance to be in the history."""
+Hearsay = list[list[tuple[Heard, float]]]
+"""By dialogue and turn, an answer and its chance to be in the history."""
 
 
 def gold_hearsay(dialogues: Sequence[Dialogue]) -> Hearsay:
     """Step 1's history."""
-    return [[(history_text(turn.answer), 1) for turn in dialogue.turns] for dialogue in dialogues]
+    return [[(turn.answer, 1) for turn in dialogue.turns] for dialogue in dialogues]
 
 
 def predicted_hearsay(
@@ -32,10 +32,10 @@ def predicted_hearsay(
     """Step 2's history: the model's answers to step 1's inputs. A last turn is nobody's history."""
     policy = POLICIES[settings.history]
     if policy.trust(1, 0) == 0:
-        return [[("", 0)] * len(dialogue.turns) for dialogue in dialogues]
+        return [[(None, 0)] * len(dialogue.turns) for dialogue in dialogues]
     shortened = [replace(dialogue, turns=dialogue.turns[:-1]) for dialogue in dialogues]
     predictions = (turn.prediction for turn in converse(read, settings, calibration, shortened, gold=True))
-    heard = ((history_text(said), policy.trust(said.confidence, said.uncertainty)) for said in predictions)
+    heard = ((said.answer, policy.trust(said.confidence, said.uncertainty)) for said in predictions)
     return [list(islice(heard, len(dialogue.turns))) for dialogue in shortened]
 
 
@@ -66,13 +66,13 @@ def train(
     ):
         examples = []
         for dialogue, heard, answer in (turns[place] for place in order[first : first + size]):
-            query = next_query(
-                settings, dialogue, [text * (random.random() < chance) for text, chance in heard]
-            )
+            answers = [said if random.random() < chance else None for said, chance in heard]
+            query = dialogue_query(settings, dialogue, answers)
             examples.append(
                 make_example(backbone, settings, query, answer, None if settings.exact else random)
             )
-        batch_loss(backbone, model.hyper(), model.head, examples).backward()
+        patch, head = model()
+        batch_loss(backbone, patch, head, examples).backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimiser.step()
         optimiser.zero_grad()

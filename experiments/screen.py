@@ -45,8 +45,7 @@ def screen(settings: Settings) -> dict[str, float]:
         for model in models:
             model.assign(mean.result())
     trained = time.perf_counter()
-    with torch.no_grad():
-        fixed = [Model(settings, backbone, model.hyper(), model.head) for model in models]
+    fixed = [Model.of(settings, backbone, model) for model in models]
     f1, loss = np.mean([_validate(model, shard) for model, shard in zip(fixed, shards, strict=True)], axis=0)
     return {"f1": f1, "loss": loss, "train_s": trained - began, "validate_s": time.perf_counter() - trained}
 

@@ -44,6 +44,7 @@ def _train_tokenizer(family: str) -> Tokenizer:
         "special_tokens": [*SPECIAL.values()],
         "show_progress": False,
     }
+    trainer: Any
     if family in ("bert", "distilbert"):
         tokenizer, trainer = Tokenizer(models.WordPiece(unk_token="<unk>")), trainers.WordPieceTrainer
         tokenizer.normalizer = normalizers.BertNormalizer()

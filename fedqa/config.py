@@ -99,7 +99,7 @@ class TrainSettings(Section):
     """Turns in one step."""
     epochs: int = Field(1, ge=1)
     """Passes over a client's training turns in one round."""
-    passage_tokens: int = Field(128, ge=1)
+    passage_tokens: int = Field(64, ge=1)
     """About how many of a passage's tokens the patched layers train on; all with `exact`."""
     share_head: bool | None = None
     """Average the head too; by default only where the backbone brings no QA head."""
@@ -115,6 +115,8 @@ class ReadingSettings(Section):
 class SelectionSettings(Section):
     turns: int = Field(1, ge=0)
     """Earlier turns that the model reads."""
+    mark: bool = True
+    """Let the head favour passage tokens by their distance from the last span that was kept."""
     masks: int = Field(10, ge=1)
     """Dropout masks behind the uncertainty."""
     dropout: float = Field(0.1, gt=0, lt=1)

@@ -11,12 +11,11 @@ from fedqa.errors import InputError
 from fedqa.model.backbone import Backbone
 from fedqa.model.hardware import choose_device, is_fast
 from fedqa.selection.policies import POLICIES
-from fedqa.tasks.reading.conversation import converse, history_text
+from fedqa.tasks.reading.conversation import Heard, converse, next_query
 from fedqa.tasks.reading.decoding import Calibration, Prediction, predict
 from fedqa.tasks.reading.evidence import Model
 from fedqa.tasks.reading.finished import BUNDLED_BACKBONE, read_model_folder, unpack_model
 from fedqa.tasks.reading.rows import prediction_row
-from fedqa.tasks.reading.windows import History, Query
 
 
 class Reader:
@@ -64,14 +63,17 @@ class Conversation:
         if len(passage) > PASSAGE_CHARACTERS:
             raise InputError(f"the passage is over the limit of {PASSAGE_CHARACTERS:,} characters")
         self._reader, self.passage = reader, passage
-        self._history: History = ()
+        self._questions: list[str] = []
+        self._answers: list[Heard] = []
 
     def ask(self, question: str) -> Prediction:
         if not question.strip():
             raise InputError("the question is empty")
         model = self._reader.model
-        (evidence,) = model.read([Query(self.passage, question, self._history)])
-        answer = predict(evidence, self._reader.calibration, POLICIES[model.settings.history])
-        history = (*self._history, (question, history_text(answer if answer.kept else None)))
-        self._history = history[max(0, len(history) - model.settings.selection.turns) :]
-        return answer
+        query = next_query(model.settings, self.passage, [*self._questions, question], self._answers)
+        prediction = predict(
+            model.read([query])[0], self._reader.calibration, POLICIES[model.settings.history]
+        )
+        self._questions.append(question)
+        self._answers.append(prediction.answer if prediction.kept else None)
+        return prediction

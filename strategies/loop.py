@@ -89,7 +89,8 @@ class Server:
 
     def _take_round(self, number: int) -> None:
         began, weights, trainers = time.monotonic(), self.checkpoints.weights(number), self._trainers(number)
-        fields = {"kind": "round", "round": number, "best": self._best()}
+        best = self._best()
+        fields = {"kind": "round", "round": number, "best": best}
         requests = ((name, Payload(fields | {"trains": name in trainers}, weights)) for name in self.names)
         mean, visits = WeightedMean(weights), []
         for exchange in self.link.exchange(requests):
@@ -106,7 +107,7 @@ class Server:
         record = Round(number, visits, bool(weights), time.monotonic() - began)
         self.checkpoints.save_round(record)
         self.rounds.append(record)
-        self.checkpoints.prune({fields["best"], number, number + 1})
+        self.checkpoints.prune({best, number, number + 1})
         self.progress.say(f"round {number} of {self.last}: validation F1 {record.score:.1f}")
 
     def _trainers(self, number: int) -> set[str]:

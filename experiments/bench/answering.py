@@ -10,6 +10,7 @@ from experiments.bench.measure import apart, command, timed
 from experiments.bench.stock import Stock
 from experiments.export import export
 from fedqa.config import Settings
+from fedqa.data.dialogue import Dialogue
 from fedqa.data.read import read_dialogues
 from fedqa.data.shards import load_shards
 from fedqa.model.hardware import use_threads
@@ -20,7 +21,8 @@ MOST_TURNS, ASKED_TURNS = 250, 16
 
 def compare_answering(settings: Settings, run: Path, work: Path) -> dict[str, float]:
     """Both sides of `predict` are whole processes, from their start to the last answer."""
-    shards, dialogues, turns = load_shards(settings.data), [], 0
+    shards, turns = load_shards(settings.data), 0
+    dialogues: list[Dialogue] = []
     for same_place in zip(*(shard.test for shard in shards), strict=False):
         if turns < MOST_TURNS:
             dialogues += same_place

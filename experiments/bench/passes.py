@@ -72,8 +72,7 @@ def our_passes(settings: Settings) -> dict[str, float]:
         scale * timed(lambda: train(trainable, backbone, settings, sample, gold_hearsay(sample), 0))
         for _ in range(2)
     )
-    with torch.no_grad():
-        model = Model(settings, backbone, trainable.hyper(), trainable.head)
+    model = Model.of(settings, backbone, trainable)
     asked = _sample(test)
     seconds = timed(lambda: list(converse(model.read, settings, Calibration(polar=True), asked)))
     weights = sum(

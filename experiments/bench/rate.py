@@ -1,10 +1,14 @@
 """This machine's rate of matrix products."""
 
+from collections.abc import Callable
+from functools import partial
+
 import torch
 
 from experiments.bench.measure import timed
 from fedqa.config import Precision
-from fedqa.model.int8 import Int8Matrix
+from fedqa.model.hardware import has_onednn
+from fedqa.model.matrices import FloatMatrix, Int8Matrix
 
 INPUTS, OUTPUTS = 768, 3072
 
@@ -14,9 +18,14 @@ def product_rate(precision: Precision, device: torch.device, repeats: int = 10) 
     count = 16384 if device.type == "cuda" else 512
     dtype = torch.bfloat16 if precision == "bf16" else torch.float32
     rows, weight = (torch.randn(size, INPUTS, dtype=dtype, device=device) for size in (count, OUTPUTS))
+
+    def product() -> object:
+        return (rows @ weight.T)[0, 0].item()  # reading a value waits for a GPU
+
+    products: list[Callable[[], object]] = [product]
     if precision == "int8":
-        matrix, rounded = Int8Matrix(weight), rows.abs().to(torch.uint8)
-        seconds = min(timed(lambda: matrix.multiply(rounded, dtype)) for _ in range(repeats))
-    else:
-        seconds = min(timed(lambda: (rows @ weight.T)[0, 0].item()) for _ in range(repeats))
+        products = [partial(Int8Matrix(weight).multiply, rows.abs().to(torch.uint8))]
+    elif has_onednn(precision, device):
+        products.append(partial(FloatMatrix(weight), rows))
+    seconds = min(timed(one) for one in products for _ in range(repeats))
     return 2 * count * INPUTS * OUTPUTS / seconds

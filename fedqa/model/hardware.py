@@ -14,18 +14,26 @@ def choose_device(asked: str) -> torch.device:
 
 
 def choose_precision(settings: Settings, device: torch.device) -> Precision:
+    if settings.precision == "int8" and not is_fast("int8", device):
+        raise InputError("precision=int8 needs an x86 CPU with AVX2; set precision=auto or device=cpu")
     if settings.precision != "auto":
         return settings.precision
-    return "bf16" if not settings.exact and is_fast("bf16", device) else "fp32"
+    # Where a CPU has both, rounding to int8 costs the time that its products save.
+    preferred: tuple[Precision, ...] = () if settings.exact else ("bf16", "int8")
+    return next((precision for precision in preferred if is_fast(precision, device)), "fp32")
 
 
 def is_fast(precision: Precision, device: torch.device) -> bool:
-    if precision == "fp32":
-        return True
-    if device.type == "cuda":
+    if precision == "bf16" and device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    capabilities = torch.cpu.get_capabilities()
-    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+    return precision == "fp32" or has_onednn(precision, device)
+
+
+def has_onednn(precision: Precision, device: torch.device) -> bool:
+    """Whether oneDNN has the instructions for its products here."""
+    flags = ("avx512_bf16", "amx_bf16") if precision == "bf16" else ("avx2",)
+    is_capable = any(torch.cpu.get_capabilities().get(flag) for flag in flags)
+    return device.type == "cpu" and torch.backends.mkldnn.is_available() and is_capable
 
 
 def usable_cores() -> int:

@@ -1,18 +1,50 @@
-"""The private head: from the backbone's features to start and end logits."""
+"""The head: from the backbone's features to start and end logits."""
+
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 
 from fedqa.config import SelectionSettings
 
+PLACES = 12
+"""Classes of a token's place in relation to the last answer."""
+POLAR_PRIOR = -2.0
+"""The untrained logit of "this question takes yes or no"."""
 
-class Head(nn.Module):
+
+@dataclass(frozen=True)
+class Head:
     """Logits come in views, [views, 2, ...]: the first is plain, and each other one has a dropout mask.
 
     The masks are fixed, so masking the weights once stands for masking every token's features.
     """
 
+    span_weight: Tensor
+    span_bias: Tensor
+    polar_weight: Tensor
+    polar_bias: Tensor
+    place_bias: Tensor
     masks: Tensor
+    """[views, width]"""
+
+    def span_logits(self, features: Tensor) -> Tensor:
+        """[tokens, width] to [views, (start, end), tokens]. The first token stands for "unanswerable"."""
+        return (self.span_weight * self.masks[:, None]) @ features.T + self.span_bias[:, None]
+
+    def polar_logits(self, features: Tensor, question_place: int) -> Tensor:
+        """[views, 2]: whether yes or no is asked for, by the question's first token, and whether it is yes."""
+        # All tokens share a large common part, which would slow the learning of the rest.
+        cues = torch.stack([features[question_place], features[0]]) - features.mean(0)
+        return self.masks @ (cues * self.polar_weight).T + self.polar_bias
+
+
+class PrivateHead(nn.Module):
+    """Starts from the backbone's QA head.
+
+    What that head lacks (yes, no, and where answers follow each other) takes more turns to learn than one
+    client has. So the hypernetwork generates those weights, and the client learns its own offset to them.
+    """
 
     def __init__(
         self, start: dict[str, Tensor], settings: SelectionSettings, random: torch.Generator
@@ -21,25 +53,20 @@ class Head(nn.Module):
         width = start["weight"].shape[1]
         self.span_weight = nn.Parameter(start["weight"].clone())
         self.span_bias = nn.Parameter(start["bias"].clone())
-        # The same draw at every client: shared patches can then learn to serve all their heads.
-        self.polar_weight = nn.Parameter(torch.randn(2, 2, width, generator=random) * POLAR_INIT)
-        self.polar_bias = nn.Parameter(torch.zeros(2))
+        # How far one step of the hypernetwork moves each generated weight: a bias has far to go, alone.
+        paces = [(width, 0.3), (width, 0.05), (2, 2.0), (PLACES, 3.0)]
+        self.pace = nn.Buffer(torch.cat([torch.full((size,), pace) for size, pace in paces]))
+        self.offset = nn.Parameter(torch.zeros(len(self.pace)))
+        self.offset.data[2 * width] = POLAR_PRIOR
         kept = torch.rand(settings.masks, width, generator=random) >= settings.dropout
-        self.register_buffer("masks", torch.cat([torch.ones(1, width), kept / (1 - settings.dropout)]))
+        self.masks = nn.Buffer(torch.cat([torch.ones(1, width), kept / (1 - settings.dropout)]))
 
-    def span_logits(self, features: Tensor, with_masks: bool) -> Tensor:
-        """[tokens, width] to [views, 2, tokens]. The first token's logits stand for "unanswerable"."""
-        weight = self.span_weight * self._masks(with_masks)[:, None]
-        return weight @ features.T + self.span_bias[:, None]
-
-    def polar_logits(self, cues: Tensor, with_masks: bool) -> Tensor:
-        """The first token and the question's first token, [2, width], to [views, 2, (yes, no)]."""
-        masked = (cues * self._masks(with_masks)[:, None]).flatten(1)
-        polar, affirmative = (masked @ self.polar_weight.flatten(1).T + self.polar_bias).unbind(1)
-        return torch.stack([polar + affirmative, polar - affirmative], dim=1)[:, None].expand(-1, 2, -1)
-
-    def _masks(self, with_masks: bool) -> Tensor:
-        return self.masks if with_masks else self.masks[:1]
-
-
-POLAR_INIT = 0.02
+    def forward(self, generated: Tensor) -> Head:
+        width = self.span_weight.shape[1]
+        polar_weight, polar_bias, place_bias = (generated * self.pace + self.offset).split(
+            [2 * width, 2, PLACES]
+        )
+        masks = self.masks[:1] if torch.is_grad_enabled() else self.masks
+        return Head(
+            self.span_weight, self.span_bias, polar_weight.view(2, width), polar_bias, place_bias, masks
+        )

@@ -42,7 +42,7 @@ class Generator(nn.Module):
 class Hypernetwork(nn.Module):
     """code[site] = W_label · label + W_context · context[its layer] + layer_embedding[site]
 
-    Every gate starts at 0, so the untrained patch changes nothing.
+    The gates and W_head start at 0, so untrained it changes nothing.
     """
 
     def __init__(
@@ -50,6 +50,7 @@ class Hypernetwork(nn.Module):
         settings: HyperSettings,
         patch: PatchSettings,
         sites: list[nn.Linear],
+        head_size: int,
         condition: Condition,
         random: torch.Generator,
     ) -> None:
@@ -63,12 +64,15 @@ class Hypernetwork(nn.Module):
         self.W_context = _drawn((width, size), 0.1, random) if settings.context else None
         self.layer_embedding = _drawn((len(sites), size), 1, random) if settings.layer else None
         self.gate = nn.Parameter(torch.zeros(len(sites)))
+        self.W_head = nn.Parameter(torch.zeros(head_size, size))
 
-    def forward(self) -> Patch:
+    def forward(self) -> tuple[Patch, Tensor]:
+        """The patch, and the head's generated weights: W_head · the last site's code."""
         code = self._code()
         up = self.up(code)
         down = up if self.down is None else self.down(code)
-        return Patch(self._kind, down.transpose(1, 2), up * (GATE_SCALE * self.gate)[:, None, None])
+        patch = Patch(self._kind, down.transpose(1, 2), up * (GATE_SCALE * self.gate)[:, None, None])
+        return patch, self.W_head @ code[-1]
 
     def _code(self) -> Tensor:
         sites, context = len(self.gate), self._condition.context

@@ -1,7 +1,8 @@
 """Attention over sequences laid end to end in one row, so that no work is spent on padding."""
 
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -37,17 +38,15 @@ def packed_attention(
     if query.is_cuda and query.dtype == torch.bfloat16 and sliding_window is None:
         from torch.nn.attention.varlen import varlen_attn
 
-        rows = (part[0].transpose(0, 1) for part in (query, key, value))
-        longest = max(packing.lengths)
-        output = varlen_attn(*rows, packing.bounds, packing.bounds, longest, longest, scale=scale)
-        return output[None], None  # type: ignore[call-overload]
-    sequences = zip(
-        *(part.split(packing.lengths, dim=2) for part in (query, key, value)),
-        packing.positions.split(packing.lengths),
-        strict=True,
-    )
-    outputs = [_attend(*sequence, scale, sliding_window).transpose(1, 2) for sequence in sequences]
-    return torch.cat(outputs, dim=1), None
+        query, key, value = (part[0].transpose(0, 1) for part in (query, key, value))
+        bounds, longest = packing.bounds, max(packing.lengths)
+        return cast(Tensor, varlen_attn(query, key, value, bounds, bounds, longest, longest, scale=scale))[
+            None
+        ], None
+    queries, keys, values = (part.split(packing.lengths, dim=2) for part in (query, key, value))
+    attend = partial(_attend, scale=scale, window=sliding_window)
+    outputs = map(attend, queries, keys, values, packing.positions.split(packing.lengths))
+    return torch.cat([output.transpose(1, 2) for output in outputs], dim=1), None
 
 
 def _attend(

@@ -29,7 +29,6 @@ class Tokenizer:
         self._fast.no_truncation()
         self._fast.no_padding()
         self._fast.encode_special_tokens = True  # "</s>" in a passage is text
-        self.pad_id: int = pretrained.pad_token_id or 0
         self.ids = lru_cache(maxsize=16384)(self._ids)
 
         pair = self._fast.encode("a", "a")

@@ -70,7 +70,8 @@ def test_a_client_sends_only_the_hypernetwork_counts_and_aggregate_scores(run, t
         assert len(list(leaves(reply.fields))) < 100
     assert keys == {"client", "code", "score", "scores"}
     assert tensors == {
-        f"hyper.{name}" for name in ("up.F", "up.S", "W_label", "W_context", "layer_embedding", "gate")
+        f"hyper.{name}"
+        for name in ("up.F", "up.S", "W_label", "W_context", "W_head", "layer_embedding", "gate")
     }
     wire = b"".join(request + reply for _, request, reply in run.traffic)
     for shard in load_shards(load_settings(changes=tiny_changes).data):

@@ -11,6 +11,8 @@ from fedqa.tasks.reading.evidence import Evidence
 from fedqa.tasks.reading.windows import Query
 
 Read = Callable[[Sequence[Query]], list[Evidence]]
+Heard = Answer | None
+"""An earlier turn's answer, or None if it is left out of the history."""
 DIALOGUES_AT_ONCE = 64
 
 
@@ -27,22 +29,29 @@ class Answered:
         return self.dialogue.turns[self.number]
 
 
-def history_text(answer: Answer | Prediction | None) -> str:
-    if answer is None:
-        return ""
-    return "unknown" if answer.kind == "unanswerable" else answer.text
+def next_query(settings: Settings, passage: str, questions: Sequence[str], answers: Sequence[Heard]) -> Query:
+    """The query of the first question that `answers` does not cover."""
+    number, selection = len(answers), settings.selection
+    recent = range(max(0, number - selection.turns), number)
+    history = tuple((questions[earlier], _history_text(answers[earlier])) for earlier in recent)
+    spans = ((answer.start, answer.end) for answer in reversed(answers) if answer and answer.kind == "span")
+    return Query(
+        passage, questions[number], history, next(spans, None) if recent and selection.mark else None
+    )
 
 
-def next_query(settings: Settings, dialogue: Dialogue, answers: Sequence[str]) -> Query:
-    """The query of the turn that follows `answers`, the history texts of all earlier turns."""
-    number = len(answers)
-    recent = range(max(0, number - settings.selection.turns), number)
-    history = tuple((dialogue.turns[earlier].question, answers[earlier]) for earlier in recent)
-    return Query(dialogue.passage, dialogue.turns[number].question, history)
+def dialogue_query(settings: Settings, dialogue: Dialogue, answers: Sequence[Heard]) -> Query:
+    return next_query(settings, dialogue.passage, [turn.question for turn in dialogue.turns], answers)
 
 
 def gold_query(settings: Settings, dialogue: Dialogue, number: int) -> Query:
-    return next_query(settings, dialogue, [history_text(turn.answer) for turn in dialogue.turns[:number]])
+    return dialogue_query(settings, dialogue, [turn.answer for turn in dialogue.turns[:number]])
+
+
+def _history_text(answer: Heard) -> str:
+    if answer is None:
+        return ""
+    return "unknown" if answer.kind == "unanswerable" else answer.text
 
 
 def converse(
@@ -57,16 +66,16 @@ def converse(
     for first in range(0, len(dialogues), DIALOGUES_AT_ONCE):
         group = dialogues[first : first + DIALOGUES_AT_ONCE]
         answered: list[list[Answered]] = [[] for _ in group]
-        histories: list[list[str]] = [[] for _ in group]
+        histories: list[list[Heard]] = [[] for _ in group]
         for number in range(max(len(dialogue.turns) for dialogue in group)):
             going_on = [place for place, dialogue in enumerate(group) if number < len(dialogue.turns)]
-            queries = [next_query(settings, group[place], histories[place]) for place in going_on]
+            queries = [dialogue_query(settings, group[place], histories[place]) for place in going_on]
             for place, evidence in zip(going_on, read(queries), strict=True):
                 prediction = predict(evidence, calibration, policy)
                 answered[place].append(Answered(group[place], number, evidence, prediction))
-                own = prediction if prediction.kept else None
+                own = prediction.answer if prediction.kept else None
                 heard = group[place].turns[number].answer if gold or policy.uses_gold else own
-                histories[place].append(history_text(heard))
+                histories[place].append(heard)
         for turns in answered:
             yield from turns
 

@@ -42,6 +42,10 @@ class Prediction:
     kept: bool
     """Whether the answer stays in the history."""
 
+    @property
+    def answer(self) -> Answer:
+        return Answer(self.kind, self.text, self.start or 0, self.end or 0)
+
 
 def best_answer(evidence: Evidence, polar: bool, longest: int) -> tuple[tuple[int, int], float]:
     """The best start and end outcome besides "unanswerable", and by how much its logits lead, on average."""

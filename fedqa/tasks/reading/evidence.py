@@ -11,7 +11,8 @@ from fedqa.config import Settings
 from fedqa.model.backbone import Backbone
 from fedqa.model.head import Head
 from fedqa.model.patch import Patch
-from fedqa.tasks.reading.outcomes import WORDLESS, outcome_logits
+from fedqa.model.trainable import Trainable
+from fedqa.tasks.reading.outcomes import WORDLESS, outcome_logits, token_places
 from fedqa.tasks.reading.passage import Passage
 from fedqa.tasks.reading.windows import Query, lay_out
 
@@ -37,21 +38,28 @@ class Model:
     patch: Patch
     head: Head
 
+    @classmethod
+    @torch.no_grad()
+    def of(cls, settings: Settings, backbone: Backbone, trainable: Trainable) -> "Model":
+        patch, head = trainable()
+        own = Head(**{name: tensor.clone() for name, tensor in vars(head).items()})
+        return cls(settings, backbone, patch, own)
+
     @torch.no_grad()
     def read(self, queries: Sequence[Query]) -> list[Evidence]:
         layouts = [lay_out(self.backbone.tokenizer, self.settings.reading, query) for query in queries]
         inputs = [window.tokens for _, windows in layouts for window in windows]
-        features = {}
+        features: dict[int, torch.Tensor] = {}
         for batch in self.backbone.inference_batches(inputs):
             encoded = self.backbone.encode([inputs[place] for place in batch], self.patch)
             features.update(zip(batch, encoded, strict=True))
         in_order = (features.pop(place) for place in range(len(inputs)))
         evidence = []
-        for passage, windows in layouts:
+        for query, (passage, windows) in zip(queries, layouts, strict=True):
             own = [next(in_order) for _ in windows]
             owned = [slice(w.owned.start + w.shift, w.owned.stop + w.shift) for w in windows]
-            question_place = self.backbone.tokenizer.opening_length
-            logits = outcome_logits(self.head, own, owned, question_place, with_masks=True).cpu().numpy()
+            places, question_place = token_places(passage, query.mark), self.backbone.tokenizer.opening_length
+            logits = outcome_logits(self.head, own, owned, places, question_place).cpu().numpy()
             evidence.append(Evidence(passage, logits, best_spans(passage, logits[0, :, len(WORDLESS) :])))
         return evidence
 

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import torch
 from safetensors import SafetensorError
@@ -25,7 +24,7 @@ ANSWERING_SETTINGS = {"task", "method", "history", "backbone", "exact", "patch",
 
 def pack_model(model: Model, calibration: Calibration) -> Payload:
     tensors = {"patch.down": model.patch.down, "patch.up": model.patch.up}
-    tensors |= {f"head.{name}": tensor for name, tensor in model.head.state_dict().items()}
+    tensors |= {f"head.{name}": tensor for name, tensor in vars(model.head).items()}
     settings = model.settings.model_dump(mode="json", include=ANSWERING_SETTINGS)
     settings["patch"]["layers"] = model.backbone.patched_layers
     fields = {
@@ -36,16 +35,15 @@ def pack_model(model: Model, calibration: Calibration) -> Payload:
         "calibration": asdict(calibration),
     }
     return Payload(
-        fields, {name: tensor.detach().cpu().contiguous().numpy() for name, tensor in tensors.items()}
+        fields, {name: tensor.float().cpu().contiguous().numpy() for name, tensor in tensors.items()}
     )
 
 
 def unpack_model(packed: Payload, settings: Settings, backbone: Backbone) -> tuple[Model, Calibration]:
-    tensors: dict[str, Any] = {name: torch.tensor(array) for name, array in packed.weights.items()}
+    tensors = {name: torch.tensor(array, device=backbone.device) for name, array in packed.weights.items()}
     patch = Patch(settings.patch.kind, tensors.pop("patch.down"), tensors.pop("patch.up"))
-    head = Head(backbone.head_start, settings.selection, torch.Generator())
-    head.load_state_dict({name.removeprefix("head."): tensor for name, tensor in tensors.items()})
-    model = Model(settings, backbone, patch.to(backbone.device, backbone.dtype), head.to(backbone.device))
+    head = Head(**{name.removeprefix("head."): tensor for name, tensor in tensors.items()})
+    model = Model(settings, backbone, patch.to(backbone.device, backbone.dtype), head)
     return model, Calibration(**packed.fields["calibration"])
 
 

@@ -13,7 +13,7 @@ from fedqa.model.backbone import Backbone
 from fedqa.model.head import Head
 from fedqa.model.patch import Patch
 from fedqa.model.tokenizer import Tokens
-from fedqa.tasks.reading.outcomes import WORDLESS, outcome_logits
+from fedqa.tasks.reading.outcomes import WORDLESS, outcome_logits, token_places
 from fedqa.tasks.reading.passage import Passage
 from fedqa.tasks.reading.windows import Query, Window, lay_out
 
@@ -25,6 +25,7 @@ class Example:
     inputs: list[Tokens]
     keep: list[np.ndarray]
     owned: list[slice]
+    places: np.ndarray
     start: int
     end: int
 
@@ -57,7 +58,14 @@ def make_example(
 
     outcomes = np.concatenate([np.ones(len(WORDLESS), dtype=bool), stays])
     start, end = (int(outcomes[:outcome].sum()) for outcome in target_outcomes(passage, answer))
-    return Example([window.tokens for window in windows], keep, owned, start, end)
+    return Example(
+        [window.tokens for window in windows],
+        keep,
+        owned,
+        token_places(passage, query.mark)[stays],
+        start,
+        end,
+    )
 
 
 def target_outcomes(passage: Passage, answer: Answer) -> tuple[int, int]:
@@ -76,7 +84,7 @@ def batch_loss(backbone: Backbone, patch: Patch, head: Head, examples: Sequence[
     chosen = []
     for example in examples:
         own = [next(features) for _ in example.inputs]
-        logits = outcome_logits(head, own, example.owned, backbone.tokenizer.opening_length, with_masks=False)
+        logits = outcome_logits(head, own, example.owned, example.places, backbone.tokenizer.opening_length)
         start, end = logits[0].log_softmax(-1)
         chosen += [start[example.start], end[example.end]]
     return -torch.stack(chosen).mean()

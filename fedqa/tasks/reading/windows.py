@@ -22,6 +22,8 @@ class Query(NamedTuple):
     passage: str
     question: str
     history: History = ()
+    mark: tuple[int, int] | None = None
+    """The characters of the last span that was kept."""
 
 
 @dataclass(frozen=True)

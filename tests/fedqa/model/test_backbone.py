@@ -10,14 +10,16 @@ from experiments.tiny import FAMILIES
 from fedqa.errors import InputError
 from fedqa.experiment import load_settings
 from fedqa.model.backbone import Backbone
+from fedqa.model.hardware import is_fast
 from fedqa.model.patch import Patch
 
+PRECISIONS = ["fp32", "bf16", *["int8"] * is_fast("int8", torch.device("cpu"))]
 QUESTION = "Who fed the cat?"
 TEXTS = [" The vet fed the cat at noon." * times for times in (1, 14, 5)]
 
 
 def load(folder, **changes):
-    changes = {"backbone": str(folder), "precision": "fp32", "cache.gigabytes": 0} | changes
+    changes = {"backbone": str(folder), "precision": "fp32", "device": "cpu", "cache.gigabytes": 0} | changes
     return Backbone(load_settings(changes=changes))
 
 
@@ -66,7 +68,7 @@ def test_adapters_follow_attention_and_feed_forward_of_the_upper_layers(backbone
     assert family == "albert" or ".3." in names[attention]
 
 
-@pytest.mark.parametrize("precision", ["fp32", "bf16"])
+@pytest.mark.parametrize("precision", PRECISIONS)
 def test_a_cache_hit_changes_no_bit(tiny_backbone, tmp_path, precision):
     cached = load(tiny_backbone, precision=precision, **{"cache.gigabytes": 1, "cache.folder": tmp_path})
     inputs, patch = inputs_of(cached), random_patch(cached)
@@ -75,6 +77,26 @@ def test_a_cache_hit_changes_no_bit(tiny_backbone, tmp_path, precision):
     for _ in range(2):
         assert all(map(torch.equal, cached.encode(inputs, patch), expected))
     assert len(list(tmp_path.rglob("*.hidden"))) == 3
+
+
+@pytest.mark.parametrize("precision", PRECISIONS)
+@pytest.mark.parametrize("family", ["roberta", "modernbert", "deberta-v2"])
+def test_each_precision_stays_near_plain_torch_in_features_and_gradients(
+    backbone_of, monkeypatch, family, precision
+):
+    def features_and_gradient(backbone):
+        patch = random_patch(backbone)
+        features = torch.cat(
+            backbone.encode(inputs_of(backbone), Patch("adapter", patch.down, patch.up.requires_grad_()))
+        )
+        features[:, 0].sum().backward()
+        return features.detach(), patch.up.grad
+
+    fast = features_and_gradient(load(backbone_of(family), precision=precision))
+    monkeypatch.setattr("fedqa.model.backbone.has_onednn", lambda *_: False)
+    for got, expected in zip(fast, features_and_gradient(load(backbone_of(family))), strict=True):
+        error = (got - expected).norm() / expected.norm()
+        assert error < 1e-5 if precision == "fp32" else 1e-4 < error < 0.1
 
 
 def test_other_weights_or_precision_never_hit_the_cache(backbone_of, tmp_path):

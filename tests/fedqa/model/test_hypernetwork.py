@@ -11,10 +11,10 @@ LABEL, CONTEXT = torch.tensor([0.5, 0.5, 0.0]), torch.eye(2, 12)
 def generate(gate=0.1, **switches):
     sites, random = [nn.Linear(12, 12)] * 4, torch.Generator().manual_seed(0)
     network = Hypernetwork(
-        HyperSettings(**switches), PatchSettings(), sites, Condition(LABEL, CONTEXT), random
+        HyperSettings(**switches), PatchSettings(), sites, 5, Condition(LABEL, CONTEXT), random
     )
     network.gate.data.fill_(gate) if gate else None
-    return network, network()
+    return network, network()[0]
 
 
 def test_it_starts_as_no_change_but_with_a_gradient():
@@ -44,7 +44,7 @@ def test_tying_normalising_and_factorising_switch_off():
 def test_another_client_gets_another_patch_only_through_a_summand_that_is_on(switch, other, on):
     network, patch = generate(**{switch: on})
     network._condition = Condition(**{"label": LABEL, "context": CONTEXT} | {switch: other})
-    assert torch.equal(network().up, patch.up) != on
+    assert torch.equal(network()[0].up, patch.up) != on
 
 
 @pytest.mark.parametrize("on", [True, False])
