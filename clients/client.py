@@ -21,7 +21,7 @@ from fedqa.report.client import write_client_report
 from fedqa.seeds import derive_seed
 from fedqa.selection.policies import POLICIES
 from fedqa.tasks.reading.condition import describe_client, has_polar_answers
-from fedqa.tasks.reading.conversation import converse, remembering
+from fedqa.tasks.reading.conversation import converse
 from fedqa.tasks.reading.decoding import Calibration
 from fedqa.tasks.reading.evidence import Model
 from fedqa.tasks.reading.finished import pack_model
@@ -60,9 +60,7 @@ class Client:
         """Tests round `number`'s model, and writes what the client keeps."""
         model, calibration = self.fix(self.restore(number, shared)), self.state.calibration(number)
         if not self._chooses_threshold(number):
-            calibration = choose_threshold(
-                remembering(model.read), self.settings, calibration, self.shard.val
-            )
+            calibration = choose_threshold(model.remembering(), self.settings, calibration, self.shard.val)
         passages = list(dict.fromkeys(dialogue.passage for dialogue in self.shard.test))
         rows, extras = tabulate(converse(model.read, self.settings, calibration, self.shard.test), passages)
         untrained = [row["f1"] for row in rows] if number == 0 else self._test_untrained()
@@ -101,7 +99,7 @@ class Client:
         return self.state.hearsay() if in_step2 else gold_hearsay(self.shard.train)
 
     def _validate(self, model: Model, number: int) -> tuple[Calibration, float]:
-        read, dialogues = remembering(model.read), self.shard.val
+        read, dialogues = model.remembering(), self.shard.val
         if number:
             start = self.state.calibration(number - 1)
         else:

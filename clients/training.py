@@ -13,8 +13,9 @@ from fedqa.data.dialogue import Dialogue
 from fedqa.model.backbone import Backbone
 from fedqa.model.trainable import Trainable
 from fedqa.selection.policies import POLICIES
-from fedqa.tasks.reading.conversation import Heard, Read, converse, dialogue_query
+from fedqa.tasks.reading.conversation import Heard, converse, dialogue_query
 from fedqa.tasks.reading.decoding import Calibration
+from fedqa.tasks.reading.evidence import Read
 from fedqa.tasks.reading.loss import batch_loss, make_example
 
 Hearsay = list[list[tuple[Heard, float]]]

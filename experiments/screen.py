@@ -23,7 +23,7 @@ from fedqa.model.backbone import Backbone
 from fedqa.model.trainable import Trainable
 from fedqa.seeds import derive_seed
 from fedqa.tasks.reading.condition import describe_client
-from fedqa.tasks.reading.conversation import converse, remembering
+from fedqa.tasks.reading.conversation import converse
 from fedqa.tasks.reading.decoding import Calibration
 from fedqa.tasks.reading.evidence import Model
 from fedqa.tasks.reading.fitting import calibrate, mean_f1
@@ -51,7 +51,7 @@ def screen(settings: Settings) -> dict[str, float]:
 
 
 def _validate(model: Model, shard: Shard) -> tuple[float, float]:
-    read = remembering(model.read)
+    read = model.remembering()
     calibration = calibrate(read, model.settings, Calibration(polar=True), shard.val)
     turns = list(converse(read, model.settings, calibration, shard.val))
     losses = []

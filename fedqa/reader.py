@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from fedqa.config import Settings
 from fedqa.data.dialogue import Dialogue
 from fedqa.data.limits import PASSAGE_CHARACTERS
 from fedqa.errors import InputError
+from fedqa.experiment import load_settings
 from fedqa.model.backbone import Backbone
 from fedqa.model.hardware import choose_device, is_fast
+from fedqa.payload import Payload
 from fedqa.selection.policies import POLICIES
 from fedqa.tasks.reading.conversation import Heard, converse, next_query
 from fedqa.tasks.reading.decoding import Calibration, Prediction, predict
@@ -31,16 +32,26 @@ class Reader:
         It computes in the run's precision, which gives the run's answers, unless that is slow here.
         """
         folder = Path(path).expanduser()
-        packed = read_model_folder(folder)
-        own = {"device": device, "exact": False, "cache": {"gigabytes": 0}}
-        own["precision"] = precision or packed.fields["precision"]
+        bundled = folder / BUNDLED_BACKBONE
+        return cls.of(read_model_folder(folder), device, precision, bundled if bundled.is_dir() else None)
+
+    @classmethod
+    def of(
+        cls, packed: Payload, device: str = "auto", precision: str | None = None, bundled: Path | None = None
+    ) -> "Reader":
+        own = {
+            "device": device,
+            "exact": False,
+            "precision": precision or packed.fields["precision"],
+            "cache.gigabytes": 0,
+        }
         if precision is None and not is_fast(packed.fields["precision"], choose_device(device)):
             own["precision"] = "auto"
         if packed.fields["settings"]["history"] == "gold":  # in use there are no gold answers
             own["history"] = "all"
-        if bundled := (folder / BUNDLED_BACKBONE).is_dir():
-            own["backbone"] = str(folder / BUNDLED_BACKBONE)
-        settings = Settings.model_validate(packed.fields["settings"] | own)
+        if bundled:
+            own["backbone"] = bundled
+        settings = load_settings(changes=packed.fields["settings"] | own)
         backbone = Backbone(settings, None if bundled else packed.fields["revision"])
         return cls(*unpack_model(packed, settings, backbone))
 

@@ -1,8 +1,9 @@
 """The frozen encoder: tokens in, the features of its QA head out."""
 
 import platform
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -24,10 +25,11 @@ from fedqa.model.stack import Route, Stack
 from fedqa.model.tokenizer import Tokenizer, Tokens
 from fedqa.seam import code_fingerprint
 
-GPU_TOKEN_BUDGET = 32768
+Item = TypeVar("Item")
+TOKEN_BUDGETS = {"cpu": 0, "cuda": 32768}
 PROBE = (
-    'Who rang the bell in 1924? "Nobody knows," said Dr. Okafor, the keeper of the old tower (built for $300). '
-    "It rang twice, at six; then the harbour was quiet again, and the fishermen went home."
+    'Who rang the bell in 1924? "Nobody knows," said Dr. Okafor, the keeper of the old tower (built '
+    "for $300). It rang twice, at six; then the harbour was quiet again, and the fishermen went home."
 )
 
 
@@ -92,18 +94,20 @@ class Backbone:
             means.append(torch.cat(seen)[:, : len(tokens)].float().mean(1))
         return normalize(torch.stack(means), dim=-1)
 
-    def inference_batches(self, inputs: Sequence[Tokens]) -> Iterator[list[int]]:
-        """Places in `inputs`, in groups to encode together.
+    def fill_batches(self, items: Iterable[Item], length: Callable[[Item], int]) -> Iterator[list[Item]]:
+        """Groups in order, each within the device's budget of tokens for a pass without gradients.
 
         One window fills a CPU, and taken alone it owes no bit to batch mates or to cache hits.
         """
-        budget = GPU_TOKEN_BUDGET if self.device.type == "cuda" else 0
-        batch: list[int] = []
-        for place in sorted(range(len(inputs)), key=lambda place: len(inputs[place])):
-            if batch and (len(batch) + 1) * len(inputs[place]) > budget:
-                yield batch
-                batch = []
-            batch.append(place)
+        batch: list[Item] = []
+        room = 0
+        for item in items:
+            if length(item) > room:
+                if batch:
+                    yield batch
+                batch, room = [], TOKEN_BUDGETS[self.device.type]
+            batch.append(item)
+            room -= length(item)
         if batch:
             yield batch
 
@@ -115,18 +119,16 @@ class Backbone:
         return self._run(parts, route)
 
     @torch.no_grad()
-    def _run_lower_layers(self, inputs: Sequence[Tokens]) -> dict[int, Tensor]:
-        hidden: dict[int, Tensor] = {}
-        for batch in self.inference_batches(inputs):
-            group = [inputs[place] for place in batch]
+    def _run_lower_layers(self, inputs: Sequence[Tokens]) -> list[Tensor]:
+        hidden = []
+        for batch in self.fill_batches(inputs, len):
             # Only a CPU has a cache, and there a batch is one input.
-            if self._cache and (known := self._cache.get(group[0])) is not None:
-                hidden[batch[0]] = known
+            if self._cache and (known := self._cache.get(batch[0])) is not None:
+                hidden.append(known)
                 continue
-            outputs = self._run([Part.whole(tokens) for tokens in group], Route(stop=self._split))
-            hidden.update(zip(batch, outputs, strict=True))
+            hidden += self._run([Part.whole(tokens) for tokens in batch], Route(stop=self._split))
             if self._cache:
-                self._cache.put(group[0], outputs[0])
+                self._cache.put(batch[0], hidden[-1])
         return hidden
 
     def _run(self, parts: Sequence[Part], route: Route) -> list[Tensor]:

@@ -33,7 +33,7 @@ class Head:
         return (self.span_weight * self.masks[:, None]) @ features.T + self.span_bias[:, None]
 
     def polar_logits(self, features: Tensor, question_place: int) -> Tensor:
-        """[views, 2]: whether yes or no is asked for, by the question's first token, and whether it is yes."""
+        """[views, 2]: whether the question's first token asks for yes or no, and whether it is yes."""
         # All tokens share a large common part, which would slow the learning of the rest.
         cues = torch.stack([features[question_place], features[0]]) - features.mean(0)
         return self.masks @ (cues * self.polar_weight).T + self.polar_bias

@@ -1,16 +1,15 @@
 """Answering dialogues turn by turn, with the model's own answers as history."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fedqa.config import Settings
 from fedqa.data.dialogue import Answer, Dialogue, Turn
 from fedqa.selection.policies import POLICIES
 from fedqa.tasks.reading.decoding import Calibration, Prediction, predict
-from fedqa.tasks.reading.evidence import Evidence
+from fedqa.tasks.reading.evidence import Evidence, Read
 from fedqa.tasks.reading.windows import Query
 
-Read = Callable[[Sequence[Query]], list[Evidence]]
 Heard = Answer | None
 """An earlier turn's answer, or None if it is left out of the history."""
 DIALOGUES_AT_ONCE = 64
@@ -78,15 +77,3 @@ def converse(
                 histories[place].append(heard)
         for turns in answered:
             yield from turns
-
-
-def remembering(read: Read) -> Read:
-    """Reads each query once, so that trying another threshold repeats no forward pass."""
-    known: dict[Query, Evidence] = {}
-
-    def read_once(queries: Sequence[Query]) -> list[Evidence]:
-        new = [query for query in dict.fromkeys(queries) if query not in known]
-        known.update(zip(new, read(new), strict=True))
-        return [known[query] for query in queries]
-
-    return read_once

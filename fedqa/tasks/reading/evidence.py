@@ -1,7 +1,10 @@
 """What the model makes of a query, before any fitted threshold or temperature."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -11,9 +14,10 @@ from fedqa.config import Settings
 from fedqa.model.backbone import Backbone
 from fedqa.model.head import Head
 from fedqa.model.patch import Patch
+from fedqa.model.tokenizer import Tokens
 from fedqa.model.trainable import Trainable
-from fedqa.tasks.reading.outcomes import WORDLESS, outcome_logits, token_places
-from fedqa.tasks.reading.passage import Passage
+from fedqa.tasks.reading.outcomes import WORDLESS, Scan, outcome_logits, scan_windows, token_places
+from fedqa.tasks.reading.passage import Passage, tokenize_passage
 from fedqa.tasks.reading.windows import Query, lay_out
 
 LENGTH_LIMITS = (8, 16, 32, 64, 128, 256)
@@ -27,6 +31,10 @@ class Evidence:
     """[views, (start, end), outcomes]"""
     spans: dict[int, tuple[int, int]]
     """The first and last token of the best span under each length limit; empty if there is no span."""
+
+
+Read = Callable[[Sequence[Query]], list[Evidence]]
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -45,23 +53,54 @@ class Model:
         own = Head(**{name: tensor.clone() for name, tensor in vars(head).items()})
         return cls(settings, backbone, patch, own)
 
-    @torch.no_grad()
     def read(self, queries: Sequence[Query]) -> list[Evidence]:
-        layouts = [lay_out(self.backbone.tokenizer, self.settings.reading, query) for query in queries]
-        inputs = [window.tokens for _, windows in layouts for window in windows]
-        features: dict[int, torch.Tensor] = {}
-        for batch in self.backbone.inference_batches(inputs):
-            encoded = self.backbone.encode([inputs[place] for place in batch], self.patch)
-            features.update(zip(batch, encoded, strict=True))
-        in_order = (features.pop(place) for place in range(len(inputs)))
+        return self._weigh(queries, self._scan)
+
+    def remembering(self) -> Read:
+        """As `read`, but it runs the backbone once for each input, however many thresholds are tried."""
+        return remember(partial(self._weigh, scan=remember(self._scan)))
+
+    def _weigh(
+        self, queries: Sequence[Query], scan: Callable[[Sequence[Query]], list[Scan]]
+    ) -> list[Evidence]:
         evidence = []
-        for query, (passage, windows) in zip(queries, layouts, strict=True):
-            own = [next(in_order) for _ in windows]
-            owned = [slice(w.owned.start + w.shift, w.owned.stop + w.shift) for w in windows]
-            places, question_place = token_places(passage, query.mark), self.backbone.tokenizer.opening_length
-            logits = outcome_logits(self.head, own, owned, places, question_place).cpu().numpy()
+        for query, scanned in zip(
+            queries, scan([query._replace(mark=None) for query in queries]), strict=True
+        ):
+            passage = tokenize_passage(self.backbone.tokenizer, query.passage)
+            logits = outcome_logits(self.head, scanned, token_places(passage, query.mark)).cpu().numpy()
             evidence.append(Evidence(passage, logits, best_spans(passage, logits[0, :, len(WORDLESS) :])))
         return evidence
+
+    @torch.no_grad()
+    def _scan(self, queries: Sequence[Query]) -> list[Scan]:
+        tokenizer, scans = self.backbone.tokenizer, []
+        layouts = (lay_out(tokenizer, self.settings.reading, query)[1] for query in queries)
+        # Features are large, so only as many are held as one batch and one passage need.
+        for group in self.backbone.fill_batches(layouts, lambda windows: sum(len(w.tokens) for w in windows)):
+            features = iter(self._encode([window.tokens for windows in group for window in windows]))
+            for windows in group:
+                owned = [slice(w.owned.start + w.shift, w.owned.stop + w.shift) for w in windows]
+                own = list(islice(features, len(windows)))
+                scans.append(scan_windows(self.head, own, owned, tokenizer.opening_length))
+        return scans
+
+    def _encode(self, inputs: list[Tokens]) -> list[torch.Tensor]:
+        batches = self.backbone.fill_batches(inputs, len)
+        return [features for batch in batches for features in self.backbone.encode(batch, self.patch)]
+
+
+def remember(
+    function: Callable[[Sequence[Query]], list[Result]],
+) -> Callable[[Sequence[Query]], list[Result]]:
+    known: dict[Query, Result] = {}
+
+    def once_each(queries: Sequence[Query]) -> list[Result]:
+        new = [query for query in dict.fromkeys(queries) if query not in known]
+        known.update(zip(new, function(new), strict=True))
+        return [known[query] for query in queries]
+
+    return once_each
 
 
 def best_spans(passage: Passage, logits: np.ndarray) -> dict[int, tuple[int, int]]:

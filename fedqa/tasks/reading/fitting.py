@@ -12,9 +12,9 @@ from fedqa.scores.turn import TurnScore, score_turn
 from fedqa.selection import scores
 from fedqa.selection.calibration import CORRECT_F1, fit_temperature
 from fedqa.selection.policies import POLICIES, THRESHOLD_OFFSETS
-from fedqa.tasks.reading.conversation import Answered, Read, converse
+from fedqa.tasks.reading.conversation import Answered, converse
 from fedqa.tasks.reading.decoding import Calibration, best_answer, choose, predict, spell_out
-from fedqa.tasks.reading.evidence import LENGTH_LIMITS
+from fedqa.tasks.reading.evidence import LENGTH_LIMITS, Read
 
 NO_ANSWER_BIASES = np.arange(-20, 20.1, 0.5)
 BIAS_COST = 2.0

@@ -13,7 +13,7 @@ from fedqa.model.backbone import Backbone
 from fedqa.model.head import Head
 from fedqa.model.patch import Patch
 from fedqa.model.tokenizer import Tokens
-from fedqa.tasks.reading.outcomes import WORDLESS, outcome_logits, token_places
+from fedqa.tasks.reading.outcomes import WORDLESS, outcome_logits, scan_windows, token_places
 from fedqa.tasks.reading.passage import Passage
 from fedqa.tasks.reading.windows import Query, Window, lay_out
 
@@ -84,8 +84,8 @@ def batch_loss(backbone: Backbone, patch: Patch, head: Head, examples: Sequence[
     chosen = []
     for example in examples:
         own = [next(features) for _ in example.inputs]
-        logits = outcome_logits(head, own, example.owned, example.places, backbone.tokenizer.opening_length)
-        start, end = logits[0].log_softmax(-1)
+        scan = scan_windows(head, own, example.owned, backbone.tokenizer.opening_length)
+        start, end = outcome_logits(head, scan, example.places)[0].log_softmax(-1)
         chosen += [start[example.start], end[example.end]]
     return -torch.stack(chosen).mean()
 

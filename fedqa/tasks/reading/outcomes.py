@@ -1,6 +1,7 @@
 """One distribution over a whole passage, from the features of its windows."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -16,18 +17,34 @@ WORDLESS: tuple[Kind, ...] = ("unanswerable", "yes", "no")
 SENTENCE_DISTANCES = (-5, -2, -1, 0, 1, 2, 3, 6)
 
 
-def outcome_logits(
-    head: Head, features: Sequence[Tensor], owned: Sequence[slice], places: np.ndarray, question_place: int
-) -> Tensor:
-    """[views, (start, end), outcomes]. `owned` gives each window's rows that are outcomes.
+class Scan(NamedTuple):
+    """The head's logits over all of a passage's windows."""
+
+    silent: Tensor
+    """[views, 2, 1]"""
+    tokens: Tensor
+    """[views, 2, tokens]"""
+    polar: Tensor
+    """[views, 2]"""
+
+
+def scan_windows(head: Head, features: Sequence[Tensor], owned: Sequence[slice], question_place: int) -> Scan:
+    """`owned` gives each window's rows that are outcomes.
 
     A passage is unanswerable only as far as all its windows agree, while one window can say yes.
     """
     spans = [head.span_logits(rows) for rows in features]
-    silent = torch.stack([logits[..., :1] for logits in spans]).amin(0)
-    tokens = torch.cat([logits[..., rows] for logits, rows in zip(spans, owned, strict=True)], dim=-1)
-    tokens = tokens + head.place_bias[torch.from_numpy(places).to(tokens.device, non_blocking=True)]
-    polar, yes = torch.stack([head.polar_logits(rows, question_place) for rows in features]).amax(0).unbind(1)
+    return Scan(
+        torch.stack([logits[..., :1] for logits in spans]).amin(0),
+        torch.cat([logits[..., rows] for logits, rows in zip(spans, owned, strict=True)], dim=-1),
+        torch.stack([head.polar_logits(rows, question_place) for rows in features]).amax(0),
+    )
+
+
+def outcome_logits(head: Head, scan: Scan, places: np.ndarray) -> Tensor:
+    """[views, (start, end), outcomes]"""
+    tokens = scan.tokens + head.place_bias[torch.from_numpy(places).to(scan.tokens.device, non_blocking=True)]
+    silent, (polar, yes) = scan.silent, scan.polar.unbind(1)
     # Set against all the rest, so that the chance of yes or no is sigmoid(polar), however long the passage.
     rest = torch.cat([silent, tokens], dim=-1).logsumexp(-1, keepdim=True)
     yes_and_no = polar[:, None] + logsigmoid(torch.stack([yes, -yes], dim=1))

@@ -10,9 +10,9 @@ from clients.training import predicted_hearsay
 from fedqa.config import Settings
 from fedqa.data.dialogue import Answer, Dialogue, Turn
 from fedqa.model.tokenizer import Tokenizer
-from fedqa.tasks.reading.conversation import converse, remembering
+from fedqa.tasks.reading.conversation import converse
 from fedqa.tasks.reading.decoding import Calibration
-from fedqa.tasks.reading.evidence import Evidence, best_spans
+from fedqa.tasks.reading.evidence import Evidence, best_spans, remember
 from fedqa.tasks.reading.fitting import calibrate, choose_threshold, mean_f1
 from fedqa.tasks.reading.passage import tokenize_passage
 
@@ -110,7 +110,7 @@ def test_the_threshold_rises_when_a_doubtful_answer_misleads_and_no_query_is_rea
         return ("saw" if query.history[0][1] else "cat"), 20
 
     model, settings = scripted(script), Settings(history="confidence")
-    read, talks = remembering(model), [dialogue(("first", "The"), ("second", "cat"))]
+    read, talks = remember(model), [dialogue(("first", "The"), ("second", "cat"))]
     doubt = next(converse(read, settings, HALF, talks)).prediction.confidence
     chosen = choose_threshold(read, settings, replace(HALF, median_trust=doubt - 0.05), talks)
     assert chosen.threshold_offset == 0.125

@@ -5,7 +5,7 @@ from transformers import AutoTokenizer
 
 from fedqa.model.head import PLACES, Head
 from fedqa.model.tokenizer import Tokenizer
-from fedqa.tasks.reading.outcomes import outcome_logits, token_places
+from fedqa.tasks.reading.outcomes import outcome_logits, scan_windows, token_places
 from fedqa.tasks.reading.passage import tokenize_passage
 
 
@@ -13,7 +13,8 @@ def test_windows_make_one_distribution():
     polar_bias, place_bias = torch.tensor([0.25, 0.8]).logit(), torch.tensor([0.0, 10.0])
     head = Head(torch.ones(2, 1), torch.zeros(2), torch.zeros(2, 1), polar_bias, place_bias, torch.ones(1, 1))
     windows = [torch.tensor([[5.0], [9], [1], [2], [9]]), torch.tensor([[4.0], [9], [9], [3], [9]])]
-    logits = outcome_logits(head, windows, [slice(2, 4), slice(3, 4)], np.array([0, 1, 0]), question_place=1)
+    scan = scan_windows(head, windows, [slice(2, 4), slice(3, 4)], question_place=1)
+    logits = outcome_logits(head, scan, np.array([0, 1, 0]))
     assert logits[0, 0, [0, 3, 4, 5]].tolist() == [4, 1, 12, 3]
     assert logits[0, 1].softmax(-1)[1:3].tolist() == pytest.approx([0.25 * 0.8, 0.25 * 0.2], rel=1e-4)
 
