@@ -7,8 +7,8 @@ from torch import Tensor, nn
 
 from fedqa.config import SelectionSettings
 
-PLACES = 12
-"""Classes of a token's place in relation to the last answer."""
+PLACES = 11
+"""Classes of a token's place in relation to the last answer, from 1. Class 0, for no answer, has no bias."""
 POLAR_PRIOR = -2.0
 """The untrained logit of "this question takes yes or no"."""
 
@@ -66,6 +66,7 @@ class PrivateHead(nn.Module):
         polar_weight, polar_bias, place_bias = (generated * self.pace + self.offset).split(
             [2 * width, 2, PLACES]
         )
+        place_bias = nn.functional.pad(place_bias, (1, 0))
         masks = self.masks[:1] if torch.is_grad_enabled() else self.masks
         return Head(
             self.span_weight, self.span_bias, polar_weight.view(2, width), polar_bias, place_bias, masks

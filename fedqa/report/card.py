@@ -43,7 +43,7 @@ def model_card(model: dict[str, Any], scores: dict[str, Any], has_adapter: bool)
     if has_adapter:
         parts.append(
             "`adapter/` loads with stock peft and gives the same start and end logits. "
-            "Yes, no, the history and the calibration need `fedqa.Reader`."
+            "Yes, no, the history with its mark, and the calibration need `fedqa.Reader`."
         )
     elif patch["kind"] == "lora":
         parts.append("There is no peft adapter: this backbone's layers share their weights.")

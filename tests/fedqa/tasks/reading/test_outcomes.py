@@ -22,5 +22,5 @@ def test_windows_make_one_distribution():
 def test_places_tell_the_answer_from_its_sentence_and_its_neighbours(backbone_of):
     tokenizer = Tokenizer(AutoTokenizer.from_pretrained(backbone_of("bert")), 512)
     passage = tokenize_passage(tokenizer, "a. a the a. a. a.")
-    assert token_places(passage, (5, 8)).tolist() == [4, 4, 5, PLACES - 1, 10, 10, 6, 6, 7, 7]
+    assert token_places(passage, (5, 8)).tolist() == [4, 4, 5, PLACES, 10, 10, 6, 6, 7, 7]
     assert not token_places(passage, None).any()
