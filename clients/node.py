@@ -14,10 +14,11 @@ from fedqa.data.dialogue import Shard
 from fedqa.data.shards import load_shards
 from fedqa.errors import InputError, RunError
 from fedqa.files import write_atomically
+from fedqa.fingerprints import code_fingerprint
 from fedqa.model.backbone import Backbone
 from fedqa.model.hardware import use_threads
 from fedqa.payload import Payload
-from fedqa.seam import EVERY_NODE, code_fingerprint
+from fedqa.seam import EVERY_NODE
 
 
 class Node:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from fedqa.config import MAY_CHANGE, ClientFiles, Settings
 from fedqa.errors import InputError
-from fedqa.seam import code_fingerprint
+from fedqa.fingerprints import method_fingerprint
 from fedqa.seeds import derive_seed
 
 
@@ -39,7 +39,7 @@ def as_paths(data: str | Path | Sequence[str | Path]) -> Sequence[str | Path]:
 def default_folder(settings: Settings) -> Path:
     """Named after the settings, so that the same command resumes and another one starts afresh."""
     fixed = settings.model_dump_json(exclude=MAY_CHANGE)
-    return Path("runs") / f"{settings.method}-{derive_seed(fixed, code_fingerprint()) % 16**6:06x}"
+    return Path("runs") / f"{settings.method}-{derive_seed(fixed, method_fingerprint()) % 16**6:06x}"
 
 
 def parse_changes(assignments: Sequence[str], prefix: str = "") -> dict[str, str]:

@@ -13,8 +13,9 @@ from fedqa.config import MAY_CHANGE, Settings
 from fedqa.errors import InputError, RunError
 from fedqa.experiment import flatten
 from fedqa.files import write_atomically
+from fedqa.fingerprints import method_fingerprint
 from fedqa.methods import METHODS
-from fedqa.seam import Send, code_fingerprint
+from fedqa.seam import Send
 from strategies.link import Link
 
 RUN_FORMAT = 1
@@ -52,7 +53,7 @@ def shake_hands(send: Send, settings: Settings, folder: Path) -> Federation:
     )
     record = {
         "format": RUN_FORMAT,
-        "code": code_fingerprint(),
+        "code": method_fingerprint(),
         "revision": backbone["revision"],
         "has_head": backbone["has_head"],
         "machine": nodes[0]["machine"] | {"fedqa": version("fedqa")},
@@ -81,7 +82,7 @@ def _forbidden_change(stored: dict[str, Any], config: dict[str, Any], record: di
     causes = {
         "data": "other data",
         "revision": "another revision of the backbone",
-        "code": "other FedQA code",
+        "code": "another version of the method's code",
     }
     return next((cause for key, cause in causes.items() if stored_record[key] != record[key]), None)
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from fedqa.config import OWNER_ONLY, SERVER_ONLY, Settings
 from fedqa.errors import InputError, RunError
+from fedqa.fingerprints import code_fingerprint
 from fedqa.payload import Payload, PayloadError
-from fedqa.seam import EVERY_NODE, Send, code_fingerprint
+from fedqa.seam import EVERY_NODE, Send
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from pathlib import Path
 import psutil
 
 from fedqa.errors import InputError
+from fedqa.fingerprints import code_fingerprint
 from fedqa.run_config import RunConfig
-from fedqa.seam import code_fingerprint
 
 
 def check_relative_paths(config: RunConfig) -> None:

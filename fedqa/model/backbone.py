@@ -13,6 +13,7 @@ from torch.nn.functional import normalize
 
 from fedqa.config import Settings
 from fedqa.errors import InputError
+from fedqa.fingerprints import method_fingerprint
 from fedqa.model.anatomy import trace_anatomy
 from fedqa.model.batching import Packer, Padder, Part
 from fedqa.model.cache import LayerCache
@@ -23,7 +24,6 @@ from fedqa.model.projections import speed_up
 from fedqa.model.source import load_pretrained
 from fedqa.model.stack import Route, Stack
 from fedqa.model.tokenizer import Tokenizer, Tokens
-from fedqa.seam import code_fingerprint
 
 Item = TypeVar("Item")
 TOKEN_BUDGETS = {"cpu": 0, "cuda": 32768}
@@ -160,7 +160,7 @@ class Backbone:
     def _open_cache(self, settings: Settings) -> LayerCache | None:
         if self.device.type == "cuda" or self._split == 0 or settings.cache.gigabytes == 0:
             return None
-        software = (code_fingerprint(), torch.__version__, transformers.__version__)
+        software = (method_fingerprint(), torch.__version__, transformers.__version__)
         processor = (
             platform.machine(),
             sorted(torch.cpu.get_capabilities().items()),

@@ -16,8 +16,8 @@ from flwr.cli.build import build_fab_from_disk
 
 from experiments.engines.ray import COMPONENTS
 from experiments.engines.superlink import quiet_environment
+from fedqa.fingerprints import code_fingerprint
 from fedqa.run_config import RunConfig
-from fedqa.seam import code_fingerprint
 
 
 @pytest.fixture

@@ -1,0 +1,66 @@
+"""That the benchmarks measure the right things. No test here asserts a time."""
+
+import json
+
+import pytest
+
+import fedqa
+from experiments.bench.passes import Passes
+from experiments.bench.scale import many_clients
+from experiments.bench.stock import Stock
+from experiments.cli import main
+from experiments.paired import paired_difference
+from experiments.screen import screen
+from fedqa.config import Settings
+from fedqa.data.shards import load_shards
+from fedqa.errors import InputError
+from fedqa.experiment import load_settings
+from fedqa.files import read_json
+
+
+def test_the_stock_job_is_its_training_validation_and_test_passes():
+    assert Passes(train=100, val=10, test=1).job(Settings(rounds=4)) == 4 * 100 + 5 * 10 + 1
+
+
+def test_the_stock_baseline_learns_from_the_gold_spans(tiny_changes):
+    settings = load_settings(changes=tiny_changes)
+    stock, (dialogue, _) = Stock(settings), load_shards(settings.data)[0].train
+    features = stock.features([dialogue])
+    for feature, turn in zip(features, dialogue.turns, strict=True):
+        ids = feature["input_ids"][feature["start_positions"] : feature["end_positions"] + 1]
+        expected = (
+            stock._tokenizer.ids(" " + turn.answer.text).tolist() if turn.answer.kind == "span" else [0]
+        )
+        assert ids == expected
+    before = stock.evaluate(features)
+    stock.train(features * 10)
+    assert stock.evaluate(features) < before
+
+
+def test_the_command_reports_both_sides_and_their_ratio(tiny_changes, capsys):
+    assert main(["bench", "--json", "--part=job", *(f"--set={k}={v}" for k, v in tiny_changes.items())]) == 0
+    job = json.loads(capsys.readouterr().out)["job"]
+    assert job["ratio"] == job["stock_seconds"] / job["seconds"]
+    assert {"peak_gigabytes", "stock_peak_gigabytes", "macro_f1"} <= job.keys()
+
+
+def test_the_scale_benchmark_runs_as_many_clients_as_it_says(tmp_path):
+    many_clients(tmp_path, clients=20, rounds=2)
+    summary = read_json(tmp_path / "run" / "summary.json")
+    assert (len(summary["clients"]), summary["rounds"][-1]["models"]) == (20, 2 * 2 * 2 + 20)
+
+
+def test_screening_shows_the_loss_that_training_removes(tiny_changes):
+    untrained, trained = (
+        screen(load_settings(changes=tiny_changes | {"method": m})) for m in ("zero-shot", "hyper")
+    )
+    assert trained["loss"] < untrained["loss"]
+
+
+def test_a_paired_difference_is_that_of_the_runs_own_scores(tiny_changes, tmp_path):
+    runs = [tmp_path / "hyper", tmp_path / "zero-shot"]
+    scores = [fedqa.run(out=run, method=run.name, set=tiny_changes)["macro_f1"] for run in runs]
+    data = load_settings(changes=tiny_changes).data
+    assert list(paired_difference(runs, data)["macro_f1"].values()) == pytest.approx(scores)
+    with pytest.raises(InputError, match="may have trained on"):
+        paired_difference(runs, data.model_copy(update={"split_seed": 1}))
