@@ -30,7 +30,7 @@ from fedqa.tasks.reading.fitting import calibrate, choose_threshold, mean_f1, sc
 
 class Client:
     def __init__(self, shard: Shard, settings: Settings, backbone: Backbone, folder: Path) -> None:
-        if all(len(dialogue.turns) == 1 for dialogue in (*shard.train, *shard.val, *shard.test)):
+        if not _has_history(shard):
             selection = settings.selection.model_copy(update={"turns": 0, "step2_round": None})
             settings = settings.model_copy(update={"history": "none", "selection": selection})
         self.shard, self.settings, self.backbone, self.folder = shard, settings, backbone, folder
@@ -132,4 +132,8 @@ def count_turns(shard: Shard) -> dict[str, int]:
 
 
 def introduce(shard: Shard) -> dict[str, Any]:
-    return {"turns": count_turns(shard), "digest": shard_digest(shard)}
+    return {"turns": count_turns(shard), "digest": shard_digest(shard), "has_history": _has_history(shard)}
+
+
+def _has_history(shard: Shard) -> bool:
+    return any(len(dialogue.turns) > 1 for dialogue in (*shard.train, *shard.val, *shard.test))

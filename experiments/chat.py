@@ -13,12 +13,12 @@ from fedqa.reader import Reader
 from fedqa.tasks.reading.decoding import Prediction
 
 SURROUNDINGS = 100
-LOOKS_LIKE_A_FILE = re.compile(r"\S*|.*\.(txt|md)", re.IGNORECASE)
+LOOKS_LIKE_A_FILE = re.compile(r"[!-~]*|.{1,250}\.[a-z]{2,4}", re.IGNORECASE)
 
 
-def chat(model: Path, passage: str) -> None:
+def chat(model: Path, passage: str, device: str) -> None:
     passage = _read_passage(passage)
-    conversation = Reader.load(model).conversation(passage)
+    conversation = Reader.load(model, device).conversation(passage)
     console = Console(highlight=False)
     console.print("Ask about the passage. An empty line ends the chat.")
     while question := _next_question():
@@ -31,8 +31,8 @@ def _read_passage(given: str) -> str:
             return decode(Path(given).read_bytes())
         except InputError as error:
             raise InputError(f"{given}: {error}") from None
-    if LOOKS_LIKE_A_FILE.fullmatch(given) and given.isascii():
-        raise InputError(f"{given}: no such file")
+    if LOOKS_LIKE_A_FILE.fullmatch(given):
+        raise InputError(f"{given}: no such file; a passage typed here must end in a full stop")
     return given
 
 

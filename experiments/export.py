@@ -15,13 +15,20 @@ from fedqa.tasks.reading.finished import BUNDLED_BACKBONE, write_model_folder
 
 def export(run: str | Path, client: str, out: str | Path, with_backbone: bool = False) -> Path:
     """Does what `fedqa export` does. The folder holds weights and scores, and no text from the data."""
-    finished = {path.parent.name: path.parent for path in sorted(Path(run).glob("clients/*/model.bin"))}
-    if not finished:
-        raise InputError(f"{run} holds no finished run; run its command again to finish it")
+    finished = {
+        path.parent.name: path.parent for path in sorted(finished_run(run).glob("clients/*/model.bin"))
+    }
     if client not in finished:
         nearest = difflib.get_close_matches(client, finished, n=10, cutoff=0)
         raise InputError(f"{run} has no client '{client}'; it has {', '.join(nearest)}")
     return export_client(finished[client], claim_model_folder(out), with_backbone)
+
+
+def finished_run(run: str | Path) -> Path:
+    folder = Path(run).expanduser()
+    if not (folder / "summary.json").is_file():
+        raise InputError(f"{run} holds no finished run; run its command again to finish it")
+    return folder
 
 
 def claim_model_folder(out: str | Path) -> Path:

@@ -7,7 +7,7 @@ from typing import Any
 
 from clients.client import Client
 from clients.joining import fit_newcomer
-from experiments.export import claim_model_folder, export_client
+from experiments.export import claim_model_folder, export_client, finished_run
 from fedqa.config import DataSettings, Settings
 from fedqa.data.dialogue import Shard
 from fedqa.data.shards import load_shards
@@ -16,6 +16,7 @@ from fedqa.experiment import as_paths, flatten, load_settings
 from fedqa.files import read_json
 from fedqa.methods import METHODS
 from fedqa.model.backbone import Backbone
+from fedqa.model.hardware import use_threads
 from strategies.checkpoints import Checkpoints
 from strategies.handshake import read_config
 
@@ -34,15 +35,16 @@ def join(
 
     Of the run folder it reads only `config.toml`, `summary.json` and `server/`.
     """
-    run = Path(run)
-    if not (run / "summary.json").is_file():
-        raise InputError(f"{run} holds no finished run; run its command again to finish it")
+    run = finished_run(run)
     revision = read_config(run)["record"]["revision"]
     settings = _newcomer_settings(run, as_paths(data), flatten(set or {}))
     if not METHODS[settings.method].shares:
         raise InputError(f"{run} was trained with method={settings.method}, which shares no hypernetwork")
+    if not (best := read_json(run / "summary.json")["best_round"]):
+        raise InputError(f"no round of {run} beat the untrained model, so it has nothing to give a newcomer")
     folder, shard = claim_model_folder(out), _pick(load_shards(settings.data), client)
-    shared = Checkpoints(run).weights(read_json(run / "summary.json")["best_round"])
+    shared = Checkpoints(run).weights(best)
+    use_threads(settings)
     with tempfile.TemporaryDirectory() as private:
         fit_newcomer(Client(shard, settings, Backbone(settings, revision), Path(private)), shared)
         export_client(Path(private), folder, with_backbone)

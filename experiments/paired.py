@@ -14,20 +14,21 @@ from typing import Any
 import numpy as np
 
 from experiments.commands.options import add_setting_options, changes_from
-from fedqa.config import DataSettings, Settings
+from fedqa.config import DataSettings
 from fedqa.data.dialogue import Shard
-from fedqa.data.shards import load_shards
+from fedqa.data.shards import load_shards, shard_digest
 from fedqa.errors import InputError
 from fedqa.experiment import load_settings
 from fedqa.payload import read_payload
 from fedqa.reader import Reader
 from fedqa.scores.intervals import bootstrap, macro_interval
+from strategies.handshake import read_config
 
 
 def paired_difference(runs: list[Path], data: DataSettings) -> dict[str, Any]:
     shards = load_shards(data)
     for run in runs:
-        _check_same_split(load_settings(run / "config.toml"), data, run)
+        _check_comparable(run, data)
     f1s, errors, passages = [], [], []
     for shard in shards:
         (first, groups), (second, _) = (_score(run, shard) for run in runs)
@@ -44,14 +45,20 @@ def paired_difference(runs: list[Path], data: DataSettings) -> dict[str, Any]:
     }
 
 
-def _check_same_split(settings: Settings, data: DataSettings, run: Path) -> None:
-    caps = {"max_train", "max_val", "max_test"}
-    if settings.data.model_dump(exclude=caps) != data.model_dump(exclude=caps):
-        raise InputError(f"{run} split its data in another way, so it may have trained on these test turns")
+def _check_comparable(run: Path, data: DataSettings) -> None:
+    settings, caps = load_settings(run / "config.toml"), {"max_train", "max_val", "max_test"}
+    same_data = read_config(run)["record"]["data"] == {
+        s.name: shard_digest(s) for s in load_shards(settings.data)
+    }
+    if not same_data or settings.data.model_dump(exclude=caps) != data.model_dump(exclude=caps):
+        raise InputError(f"{run} had other data or splits, so it may have trained on these test turns")
+    if settings.history == "gold":
+        raise InputError(f"{run} has history=gold, and a finished model only hears its own answers")
 
 
 def _score(run: Path, shard: Shard) -> tuple[np.ndarray, np.ndarray]:
-    reader = Reader.of(read_payload(run / "clients" / shard.name / "model.bin"))
+    packed = read_payload(run / "clients" / shard.name / "model.bin")
+    reader = Reader.of(packed, precision=packed.fields["precision"])
     rows = [row for row in reader.answer_all(shard.test) if row["counted"]]
     return np.array([row["f1"] for row in rows]), np.array([row["passage"] for row in rows])
 

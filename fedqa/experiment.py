@@ -1,6 +1,7 @@
 """Settings from an experiment file and from KEY=VALUE changes, with errors that name the key."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -84,7 +85,8 @@ def _assign(tree: dict[str, Any], key: str, value: Any) -> None:
         for inner_key, inner_value in value.items():
             _assign(tree, f"{key}.{inner_key}", inner_value)
         return
-    *sections, name = key.split(".")
+    named = re.fullmatch(r"(data)\.(clients)\.(.+)\.([^.]+)", key)  # a client's name may hold dots
+    *sections, name = named.groups() if named else key.split(".")
     for section in sections:
         if not isinstance(tree.get(section), dict):
             tree[section] = {}

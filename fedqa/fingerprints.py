@@ -8,10 +8,13 @@ ROOT = Path(__file__).parents[1]
 LEARNING_CODE = (
     "fedqa/methods",
     "fedqa/model",
+    "fedqa/scores",
+    "fedqa/seeds.py",
     "fedqa/selection",
     "fedqa/tasks",
     "clients",
     "strategies/aggregation.py",
+    "strategies/loop.py",
 )
 
 

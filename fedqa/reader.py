@@ -46,7 +46,7 @@ class Reader:
             "cache.gigabytes": 0,
         }
         if precision is None and not is_fast(packed.fields["precision"], choose_device(device)):
-            own["precision"] = "auto"
+            own["precision"] = "fp32"
         if packed.fields["settings"]["history"] == "gold":  # in use there are no gold answers
             own["history"] = "all"
         if bundled:

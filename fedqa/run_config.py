@@ -46,7 +46,7 @@ class RunConfig:
 
     def _changes(self) -> dict[str, str]:
         try:
-            assignments = shlex.split(self.set)
+            assignments = shlex.split(self.set.replace("\\", "/") if os.name == "nt" else self.set)
         except ValueError as error:
             raise InputError(f"the run config's set cannot be split into KEY=VALUE pairs: {error}") from None
         return parse_changes(assignments) | ({"rounds": self.rounds} if self.rounds else {})

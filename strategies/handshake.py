@@ -42,6 +42,8 @@ def shake_hands(send: Send, settings: Settings, folder: Path) -> Federation:
     if not backbone["has_head"] and not METHODS[settings.method].trains:
         raise InputError(f"backbone '{settings.backbone}' has no QA head, so method=zero-shot cannot answer")
     clients = dict(sorted(ChainMap(*(node["clients"] for node in nodes)).items()))
+    if not any(client["has_history"] for client in clients.values()):
+        settings = settings.model_copy(update={"history": "none"})
     settled = _fill(
         settings,
         {

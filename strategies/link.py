@@ -54,7 +54,7 @@ def _check(client: str, content: bytes) -> Payload:
     if reply.fields.get("code") != code_fingerprint():
         raise RunError(
             f"{who} runs other FedQA code than the server. A Flower SuperLink left over from another "
-            "checkout or version does this: stop it (pkill -f flower-superlink) and run again"
+            "checkout or version does this: stop that flower-superlink process and run again"
         )
     if reply.fields.get("bad_input"):
         raise InputError(reply.fields["error"])

@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from fedqa.config import Settings
 from fedqa.errors import InputError
+from fedqa.files import read_json
 from fedqa.methods import METHODS
 from fedqa.payload import Payload
 from fedqa.report.run import write_run_report
@@ -48,6 +49,9 @@ class Server:
         claim_folder(federation, folder)
         if self.rounds and not self.rounds[-1].trained and self.rounds[-1].number < self.last:
             self.rounds.pop()  # the end of a shorter run: now it trains too
+        # While a finished run is extended, its summary stands, and so must the weights that it names.
+        summary = folder / "summary.json"
+        self._reported = read_json(summary)["best_round"] if summary.exists() else self.last
         self.progress = Progress(self._work_left(), progress)
 
     def run(self) -> dict[str, Any]:
@@ -72,6 +76,7 @@ class Server:
         summary["shared_parameters"] = sum(array.size for array in weights.values())
         summary["seconds"] = sum(record.seconds for record in self.rounds) + time.monotonic() - began
         write_results(self.folder, summary, messages)
+        self.checkpoints.prune({best, self.last})
         return summary
 
     def close(self) -> None:
@@ -107,7 +112,7 @@ class Server:
         record = Round(number, visits, bool(weights), time.monotonic() - began)
         self.checkpoints.save_round(record)
         self.rounds.append(record)
-        self.checkpoints.prune({best, number, number + 1})
+        self.checkpoints.prune({best, number, number + 1, self._reported})
         self.progress.say(f"round {number} of {self.last}: validation F1 {record.score:.1f}")
 
     def _trainers(self, number: int) -> set[str]:

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import fedqa
 from experiments.tiny import build_backbone
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -47,3 +48,16 @@ def tiny_changes(tiny_backbone, tmp_path_factory):
         "data.max_test": 2,
         "cache.folder": os.fspath(tmp_path_factory.mktemp("cache")),
     }
+
+
+@pytest.fixture(scope="session")
+def finish():
+    """Runs with the last round as the best, so that a random backbone's patch is not the empty one."""
+
+    def run(folder, changes):
+        with pytest.MonkeyPatch.context() as patched:
+            patched.setattr("strategies.loop.Server._best", lambda server: max(0, len(server.rounds) - 1))
+            fedqa.run(out=folder, set=changes)
+        return folder
+
+    return run

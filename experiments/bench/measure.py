@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import psutil
+import torch
 
 from fedqa.errors import RunError
 
@@ -27,6 +28,8 @@ class Cost:
 def timed(work: Callable[[], object]) -> float:
     began = time.perf_counter()
     work()
+    if torch.cuda.is_initialized():
+        torch.cuda.synchronize()
     return time.perf_counter() - began
 
 
@@ -36,7 +39,7 @@ def apart(function: Callable[..., Result], *arguments: Any) -> tuple[Result, Cos
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         future = pool.submit(function, *arguments)
         while not future.done():
-            peak = max(peak, _largest_child())
+            peak = max(peak, _memory_of_children())
             with contextlib.suppress(TimeoutError):
                 future.exception(POLL_SECONDS)
         return future.result(), Cost(time.perf_counter() - began, peak / 1e9)
@@ -48,7 +51,7 @@ def command(*arguments: object) -> Cost:
     line = [sys.executable, "-P", "-m", "experiments.cli", *map(str, arguments)]
     with subprocess.Popen(line, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
-            peak = max(peak, _largest_child())
+            peak = max(peak, _memory_of_children())
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(POLL_SECONDS)
     if process.returncode:
@@ -56,9 +59,9 @@ def command(*arguments: object) -> Cost:
     return Cost(time.perf_counter() - began, peak / 1e9)
 
 
-def _largest_child() -> int:
+def _memory_of_children() -> int:
     sizes = [0]
     for child in psutil.Process().children(recursive=True):
         with contextlib.suppress(psutil.Error):
             sizes.append(child.memory_info().rss)
-    return max(sizes)
+    return sum(sizes)

@@ -14,6 +14,7 @@ from experiments.bench.stock import BATCH_SIZE, Feature, Stock
 from fedqa.config import Settings
 from fedqa.data.dialogue import Dialogue, Shard
 from fedqa.data.shards import load_shards
+from fedqa.methods import METHODS
 from fedqa.model.backbone import Backbone
 from fedqa.model.hardware import use_threads
 from fedqa.model.tokenizer import Tokenizer
@@ -37,7 +38,12 @@ class Passes:
     test: float
 
     def job(self, settings: Settings) -> float:
-        return settings.rounds * (settings.train.epochs * self.train + self.val) + self.val + self.test
+        rounds = settings.rounds * METHODS[settings.method].trains
+        return (
+            rounds * (settings.client_share * settings.train.epochs * self.train + self.val)
+            + self.val
+            + self.test
+        )
 
 
 def stock_passes(settings: Settings, autocast: bool) -> Passes:
@@ -52,6 +58,7 @@ def stock_passes(settings: Settings, autocast: bool) -> Passes:
     held_out = val + test
     firsts = random.permutation(range(0, len(held_out), BATCH_SIZE))[:STOCK_EVALUATION_BATCHES]
     in_order = [feature for first in sorted(firsts) for feature in held_out[first : first + BATCH_SIZE]]
+    stock.evaluate(in_order[:BATCH_SIZE])
     rate = timed(lambda: stock.evaluate(in_order)) / _tokens(in_order)
     return Passes(training_rate * _tokens(training), rate * _tokens(val), rate * _tokens(test))
 

@@ -19,10 +19,7 @@ def product_rate(precision: Precision, device: torch.device, repeats: int = 10) 
     dtype = torch.bfloat16 if precision == "bf16" else torch.float32
     rows, weight = (torch.randn(size, INPUTS, dtype=dtype, device=device) for size in (count, OUTPUTS))
 
-    def product() -> object:
-        return (rows @ weight.T)[0, 0].item()  # reading a value waits for a GPU
-
-    products: list[Callable[[], object]] = [product]
+    products: list[Callable[[], object]] = [partial(torch.matmul, rows, weight.T)]
     if precision == "int8":
         products = [partial(Int8Matrix(weight).multiply, rows.abs().to(torch.uint8))]
     elif has_onednn(precision, device):

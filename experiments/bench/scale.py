@@ -72,7 +72,8 @@ def _tiny(work: Path, dialogues: list[Dialogue], size: int, changes: dict[str, A
 
 
 def _time_run(settings: Settings, folder: Path) -> float:
-    return timed(lambda: run_experiment(settings, folder))
+    """The rounds and the test, without the fixed cost of loading and plotting."""
+    return run_experiment(settings, folder)["seconds"]
 
 
 def _watch_rounds(settings: Settings, folder: Path) -> dict[str, float]:

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from fedqa.config import Settings
 from fedqa.data.dialogue import Dialogue
+from fedqa.model.anatomy import QUERY_AND_VALUE
 from fedqa.model.hardware import choose_device
 from fedqa.model.source import load_pretrained
 from fedqa.model.tokenizer import Tokenizer
@@ -27,8 +28,13 @@ class Stock:
         self._pretrained = load_pretrained(settings.backbone)
         self._tokenizer = Tokenizer(self._pretrained.tokenizer, self._pretrained.max_length)
         self._autocast = torch.autocast(self.device.type, torch.bfloat16, enabled=autocast)
-        lora = LoraConfig(task_type="QUESTION_ANS", r=8)
-        self.model = get_peft_model(self._pretrained.model, lora).to(self.device)
+        names = {name.rpartition(".")[2] for name, _ in self._pretrained.model.named_modules()}
+        lora = LoraConfig(task_type="QUESTION_ANS", r=8, target_modules=sorted(names & QUERY_AND_VALUE))
+        self.model: Any = get_peft_model(self._pretrained.model, lora).to(self.device)
+
+    def merge(self) -> None:
+        """As a finished model is served: with the adapter folded into the weights."""
+        self.model = self.model.merge_and_unload()
 
     def features(self, dialogues: Sequence[Dialogue]) -> list[Feature]:
         """One for each window of each turn, with gold history. A window without the span points at 0."""

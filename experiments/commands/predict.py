@@ -5,7 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-from experiments.commands.options import Commands, add_column_option
+from experiments.commands.options import Commands, add_column_option, add_device_option
 from fedqa.errors import InputError
 
 
@@ -23,23 +23,28 @@ def register(commands: Commands) -> None:
         help="JSON Lines as in a run folder (default), or what the file's benchmark takes",
     )
     add_column_option(parser)
+    add_device_option(parser)
     parser.set_defaults(execute=execute)
 
 
 def execute(options: argparse.Namespace) -> None:
     from tqdm import tqdm
 
+    from fedqa.data.notes import describe
     from fedqa.data.read import read_dialogues
     from fedqa.experiment import parse_changes
     from fedqa.files import write_atomically
     from fedqa.reader import Reader
     from fedqa.scores.submission import submission_text
 
-    dialogues = read_dialogues(options.file, parse_changes(options.column), need_answers=False).dialogues
+    file = read_dialogues(options.file, parse_changes(options.column), need_answers=False)
+    for cause in (*describe(file.notes, "dropped", None), *describe(file.notes, "skipped", None)):
+        print(f"{options.file}: not answered: {cause}", file=sys.stderr)
+    dialogues = file.dialogues
     if options.out and options.out.exists() and (options.out.is_dir() or options.out.samefile(options.file)):
         raise InputError(f"--out {options.out} is a folder or the file of questions; name another file")
     total = sum(len(dialogue.turns) for dialogue in dialogues)
-    answers = Reader.load(options.model).answer_all(dialogues)
+    answers = Reader.load(options.model, options.device).answer_all(dialogues)
     rows = list(tqdm(answers, total=total, unit="turn", leave=False, disable=None))
     if options.format == "submission":
         text = submission_text(dialogues[0].benchmark, rows)

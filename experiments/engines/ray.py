@@ -7,6 +7,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import asdict
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from huggingface_hub import try_to_load_from_cache
 from experiments.engines.superlink import POLL_SECONDS, private_superlink
 from fedqa.config import Settings
 from fedqa.data.shards import load_shards
-from fedqa.errors import RunError
+from fedqa.errors import InputError, RunError
 from fedqa.files import read_json, write_atomically
 from fedqa.relay import Relay
 from fedqa.run_config import RunConfig
@@ -28,6 +29,8 @@ NODES_PER_WORKER = 3
 
 
 def run_experiment(settings: Settings, folder: Path) -> dict[str, Any]:
+    if not find_spec("ray"):
+        raise InputError("Ray is not installed, as Flower has none for this system; use --engine local")
     refuse_bad_input(settings, folder)
     workers, log = settings.ray.workers, folder / FLOWER_LOG
     nodes = NODES_PER_WORKER * workers

@@ -12,7 +12,7 @@ from fedqa.errors import InputError
 
 
 def assemble(drafts: Iterable[Draft], need_answers: bool) -> tuple[list[Dialogue], list[Note]]:
-    """Without `need_answers`, an unusable turn stays, with no answer to train on."""
+    """Without `need_answers`, a turn with a passage and a question stays, whatever its answer."""
     dialogues, notes = [], []
     seen_ids = set()
     for draft in drafts:
@@ -22,11 +22,12 @@ def assemble(drafts: Iterable[Draft], need_answers: bool) -> tuple[list[Dialogue
         for turn in draft.turns:
             _check_limits(draft, turn)
             grounding = _ground_turn(passage, turn, draft.benchmark)
-            if grounding.answer or not need_answers:
+            stays = grounding.answer or (not need_answers and passage.strip() and turn.question.strip())
+            if stays:
                 turns.append(
                     Turn(turn.id, turn.question.strip(), grounding.answer, _references(turn), turn.acts)
                 )
-            if grounding.answer or need_answers:
+            if grounding.answer or not stays:
                 its_notes += _notes(turn, grounding)
             full_id = (draft.id, turn.id) if draft.benchmark == "coqa" else turn.id
             if full_id in seen_ids:

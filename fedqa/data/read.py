@@ -29,7 +29,7 @@ class DataFile:
 def read_dialogues(
     path: str | Path, columns: Mapping[str, str] | None = None, need_answers: bool = True
 ) -> DataFile:
-    """Without `need_answers`, every turn is kept, in file order, whether or not its answer is usable."""
+    """Without `need_answers`, every turn that can be asked is kept, in file order, whatever its answer."""
     named = Columns(columns or {})
     skipped: list[Note] = []
     try:

@@ -14,11 +14,12 @@ def refuse_if_unusable(dialogues: list[Dialogue], notes: list[Note], need_answer
     total = dropped + len(turns)
     if not total:
         raise InputError("the file holds no questions")
-    if not need_answers:
-        return
     drops = "; ".join(describe(notes, "dropped", most_places=5))
     if 5 * dropped > total:
         raise InputError(f"{dropped:,} of {total:,} turns cannot be used, which is over a fifth: {drops}")
+
+    if not need_answers:
+        return
 
     # With no offset to trust, the nearest place of a short answer is a guess.
     causes = Counter(note.cause for note in notes)

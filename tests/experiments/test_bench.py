@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-import fedqa
 from experiments.bench.passes import Passes
 from experiments.bench.scale import many_clients
 from experiments.bench.stock import Stock
@@ -19,11 +18,13 @@ from fedqa.files import read_json
 
 
 def test_the_stock_job_is_its_training_validation_and_test_passes():
-    assert Passes(train=100, val=10, test=1).job(Settings(rounds=4)) == 4 * 100 + 5 * 10 + 1
+    jobs = [Settings(rounds=4), Settings(rounds=4, client_share=0.5), Settings(method="zero-shot")]
+    assert [Passes(train=100, val=10, test=1).job(settings) for settings in jobs] == [451, 251, 11]
 
 
-def test_the_stock_baseline_learns_from_the_gold_spans(tiny_changes):
-    settings = load_settings(changes=tiny_changes)
+@pytest.mark.parametrize("family", ["roberta", "distilbert", "modernbert"])
+def test_the_stock_baseline_learns_from_the_gold_spans(tiny_changes, backbone_of, family):
+    settings = load_settings(changes=tiny_changes | {"backbone": backbone_of(family)})
     stock, (dialogue, _) = Stock(settings), load_shards(settings.data)[0].train
     features = stock.features([dialogue])
     for feature, turn in zip(features, dialogue.turns, strict=True):
@@ -37,11 +38,12 @@ def test_the_stock_baseline_learns_from_the_gold_spans(tiny_changes):
     assert stock.evaluate(features) < before
 
 
-def test_the_command_reports_both_sides_and_their_ratio(tiny_changes, capsys):
-    assert main(["bench", "--json", "--part=job", *(f"--set={k}={v}" for k, v in tiny_changes.items())]) == 0
-    job = json.loads(capsys.readouterr().out)["job"]
-    assert job["ratio"] == job["stock_seconds"] / job["seconds"]
-    assert {"peak_gigabytes", "stock_peak_gigabytes", "macro_f1"} <= job.keys()
+def test_the_command_measures_both_sides_of_each_usual_part(tiny_changes, capsys):
+    assert main(["bench", "--json", *(f"--set={k}={v}" for k, v in tiny_changes.items())]) == 0
+    figures = json.loads(capsys.readouterr().out)
+    assert {"ratio", "stock_seconds", "peak_gigabytes", "stock_peak_gigabytes"} <= figures["job"].keys()
+    assert {"evaluation_ratio", "training_ratio_cold", "share_of_product_rate"} <= figures["passes"].keys()
+    assert {"predict_ratio", "ask_ratio"} <= figures["answering"].keys()
 
 
 def test_the_scale_benchmark_runs_as_many_clients_as_it_says(tmp_path):
@@ -57,10 +59,11 @@ def test_screening_shows_the_loss_that_training_removes(tiny_changes):
     assert trained["loss"] < untrained["loss"]
 
 
-def test_a_paired_difference_is_that_of_the_runs_own_scores(tiny_changes, tmp_path):
-    runs = [tmp_path / "hyper", tmp_path / "zero-shot"]
-    scores = [fedqa.run(out=run, method=run.name, set=tiny_changes)["macro_f1"] for run in runs]
-    data = load_settings(changes=tiny_changes).data
-    assert list(paired_difference(runs, data)["macro_f1"].values()) == pytest.approx(scores)
+def test_a_paired_difference_is_that_of_the_runs_own_scores(finish, tiny_changes, tmp_path):
+    runs = [finish(tmp_path / method, tiny_changes | {"method": method}) for method in ("hyper", "zero-shot")]
+    summary, data = read_json(runs[0] / "summary.json"), load_settings(changes=tiny_changes).data
+    paired = paired_difference(runs, data)
+    assert paired["difference"] == pytest.approx(summary["macro_f1"] - summary["macro_untrained_f1"])
+    assert paired["difference"] != 0 and paired["interval"] == pytest.approx(summary["macro_gain_interval"])
     with pytest.raises(InputError, match="may have trained on"):
         paired_difference(runs, data.model_copy(update={"split_seed": 1}))

@@ -17,23 +17,15 @@ from experiments.cli import main
 from fedqa.data.corpus import SAMPLE_CORPUS as SAMPLE
 from fedqa.data.read import read_dialogues
 from fedqa.files import read_json, read_json_lines
+from fedqa.model.backbone import TOKEN_BUDGETS
 from fedqa.tasks.reading.windows import Query
-from strategies.loop import Server
 
 VET = SAMPLE / "vet.json"
 DIALOGUES = read_dialogues(VET).dialogues
 
 
-def finish(folder, changes):
-    """With the last round as the best, so that the patch is not the empty one."""
-    with pytest.MonkeyPatch.context() as patched:
-        patched.setattr(Server, "_best", lambda server: max(0, len(server.rounds) - 1))
-        fedqa.run(out=folder, set=changes)
-    return folder
-
-
 @pytest.fixture(scope="module")
-def run(tiny_changes, tmp_path_factory):
+def run(finish, tiny_changes, tmp_path_factory):
     return finish(tmp_path_factory.mktemp("run"), tiny_changes)
 
 
@@ -55,7 +47,7 @@ def test_a_new_process_gives_the_runs_test_predictions(run, model):
 
 
 def test_asking_turn_by_turn_equals_answering_in_bulk(model):
-    """So neither batch mates nor later turns bear on an answer."""
+    """So no later turn bears on an answer."""
     reader = fedqa.Reader.load(model)
     rows = iter(reader.answer_all(DIALOGUES))
     for dialogue in DIALOGUES:
@@ -71,7 +63,21 @@ def test_asking_turn_by_turn_equals_answering_in_bulk(model):
             assert answer.kind != "span" or dialogue.passage[answer.start : answer.end] == answer.text
 
 
-def test_gold_answers_never_reach_the_model(tiny_changes, tmp_path):
+@pytest.mark.parametrize("window", [512, 64])
+def test_sharing_a_pass_as_on_a_gpu_changes_no_answer(model, monkeypatch, window):
+    reader = fedqa.Reader.load(model, precision="fp32")
+    reading = reader.model.settings.reading.model_copy(update={"window": window})
+    reader.model = replace(
+        reader.model, settings=reader.model.settings.model_copy(update={"reading": reading})
+    )
+    alone = list(reader.answer_all(DIALOGUES[:5]))
+    monkeypatch.setitem(TOKEN_BUDGETS, "cpu", 700)
+    for together, row in zip(reader.answer_all(DIALOGUES[:5]), alone, strict=True):
+        assert together["answer"] == row["answer"]
+        assert together["confidence"] == pytest.approx(row["confidence"], abs=1e-4)
+
+
+def test_gold_answers_never_reach_the_model(finish, tiny_changes, tmp_path):
     finish(tmp_path / "run", tiny_changes | {"history": "gold", "rounds": 1})
     reader = fedqa.Reader.load(fedqa.export(tmp_path / "run", "vet", tmp_path / "model"))
     bare = replace(DIALOGUES[0], turns=tuple(replace(turn, answer=None) for turn in DIALOGUES[0].turns))
@@ -87,7 +93,7 @@ def test_the_folder_holds_no_text_of_the_data_and_its_card_has_the_score(run, mo
 
 
 @pytest.mark.parametrize("family", ["roberta", "distilbert", "modernbert", "deberta-v2"])
-def test_stock_peft_gives_the_same_logits(tiny_changes, backbone_of, tmp_path, family):
+def test_stock_peft_gives_the_same_logits(finish, tiny_changes, backbone_of, tmp_path, family):
     backbone = backbone_of(family)
     finish(tmp_path / "run", tiny_changes | {"backbone": backbone, "patch.kind": "lora", "rounds": 1})
     model = fedqa.export(tmp_path / "run", "vet", tmp_path / "model")
@@ -108,7 +114,7 @@ def test_stock_peft_gives_the_same_logits(tiny_changes, backbone_of, tmp_path, f
     )
 
 
-def test_with_its_backbone_the_folder_stands_alone(tiny_changes, tiny_backbone, tmp_path):
+def test_with_its_backbone_the_folder_stands_alone(finish, tiny_changes, tiny_backbone, tmp_path):
     backbone = shutil.copytree(tiny_backbone, tmp_path / "backbone")
     finish(tmp_path / "run", tiny_changes | {"backbone": backbone, "rounds": 1})
     light = fedqa.export(tmp_path / "run", "vet", tmp_path / "light")
@@ -122,10 +128,14 @@ def test_with_its_backbone_the_folder_stands_alone(tiny_changes, tiny_backbone, 
 
 
 def test_predict_takes_questions_alone_and_writes_a_submission(model, tmp_path, capsys):
-    (tmp_path / "ask.csv").write_text("context,question\nThe cat sat.,Who sat?\nThe dog ran.,Who ran?\n")
+    (tmp_path / "ask.csv").write_text(
+        "context,question,answer\n" + "The cat sat.,Who sat?,\n" + "The dog ran.,Who ran?,\n" * 4 + ",Why?,\n"
+    )
     assert main(["predict", str(model), str(tmp_path / "ask.csv")]) == 0
-    rows = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
-    assert [row["question"] for row in rows] == ["Who sat?", "Who ran?"] and "f1" not in rows[0]
+    output = capsys.readouterr()
+    assert "not answered: there is no passage (row 7)" in output.err
+    rows = [json.loads(line) for line in output.out.splitlines()]
+    assert [row["question"] for row in rows] == ["Who sat?", *["Who ran?"] * 4] and "f1" not in rows[0]
     assert (
         main(["predict", str(model), str(VET), "--format", "submission", "--out", str(tmp_path / "s.json")])
         == 0
@@ -166,6 +176,7 @@ def test_a_newcomer_gets_its_own_patch_from_the_servers_files_alone(run, model, 
         ("predict {run} {vet}", "`fedqa export` makes one"),
         ("predict {model} {vet} --out {vet}", "name another file"),
         ("chat {model} missing.txt", "no such file"),
+        ("chat {model} política.docx", "no such file"),
         ("join {run} --data {sample} --out {new}", "say which one joins"),
         ("join {run} --data {vet} --out {new} --set patch.rank=2", "cannot change it"),
     ],

@@ -56,7 +56,7 @@ def test_hostile_names_and_markup_stay_text_inside_the_run_folder(tiny_changes, 
         assert not re.search(r"(^|,)[=+@-]", (run / table).read_text(encoding="utf-8"), re.MULTILINE)
     pages = [page.read_text(encoding="utf-8") for page in run.glob("clients/*/report.html")]
     assert all("&lt;b&gt;Who?" in page and "<script" not in page for page in pages) and len(pages) == 3
-    assert read_json(run / "clients/x/scores.json")["history"] == "none", "single turns have no history"
+    assert summary["history"] == "none", "single turns have no history"
 
 
 @pytest.mark.parametrize(

@@ -33,6 +33,11 @@ def test_changes_go_on_top_of_a_file_whose_paths_are_its_own(tmp_path):
     assert settings.data.columns == {"answer": "007"}
 
 
+def test_a_clients_name_may_hold_dots():
+    settings = load_settings(changes={"data": {"clients": {"acme.com": {"train": "a.csv"}}}})
+    assert list(settings.data.clients) == ["acme.com"]
+
+
 def test_a_malformed_file_is_named_with_its_line(tmp_path):
     (tmp_path / "study.toml").write_text("seed = 1\nrounds = \n")
     with pytest.raises(InputError, match=r"study\.toml.*line 2"):

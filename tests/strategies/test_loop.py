@@ -160,6 +160,19 @@ def test_a_run_that_broke_after_any_reply_ends_as_an_unbroken_one(run, tmp_path,
     assert results(tmp_path / "broken") == results(tmp_path / "whole")
 
 
+def test_a_broken_extension_leaves_the_finished_run_whole(run, tmp_path):
+    def rising(client, request, content):
+        reply, number = Payload.decode(content), request.fields.get("round", 0)
+        if number == 4:
+            raise KeyboardInterrupt
+        return Payload(reply.fields | {"score": number}, reply.weights).encode()
+
+    assert run(tamper=rising, rounds=1)["best_round"] == 1
+    with pytest.raises(KeyboardInterrupt):
+        run(tamper=rising, rounds=4)
+    assert (tmp_path / "run/server/weights-1.bin").exists()
+
+
 def test_more_rounds_extend_a_finished_run(run, tmp_path):
     run("extended")
     assert run("extended", rounds=3) == run("whole", rounds=3, **{"selection.step2_round": 2})

@@ -27,7 +27,11 @@ def row_drafts(records: Sequence[Record], columns: Columns, need_answers: bool) 
     dialogues: dict[object, list[_Row]] = defaultdict(list)
     repeats: dict[object, list[DraftTurn]] = defaultdict(list)
     latest: dict[object, _Row] = {}
-    for row in _rows(records, columns, need_answers):
+    rows = list(_rows(records, columns, need_answers))
+    if not need_answers and not any(stated.text.strip() for row in rows for stated in row.turn.answers):
+        for row in rows:  # a column that waits to be filled in, not one of unanswerable questions
+            row.turn.answers = []
+    for row in rows:
         if name := row.fields.get("dialogue"):
             _fill_down(row, latest.get(name, row))
             latest[name] = row
