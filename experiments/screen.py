@@ -2,8 +2,8 @@
 
     python -m experiments.screen --data FILE --set data.max_train=8 --try train.learning_rate=0.01 --try ""
 
-Each --try holds changes separated by blanks. Every client trains in every round, weighted by its turns, and the
-test split is never read.
+Each --try holds changes separated by blanks. Every client trains in every round, weighted by its turns.
+The test split is never read.
 """
 
 import argparse

@@ -16,7 +16,8 @@ def choose_device(asked: str) -> torch.device:
 def choose_precision(settings: Settings, device: torch.device) -> Precision:
     if settings.precision == "int8" and not is_fast("int8", device):
         raise InputError(
-            "precision=int8, set or kept from a run's first start, needs an x86 CPU with AVX2; set device=cpu there, or start a new run"
+            "precision=int8, set or kept from a run's first start, needs an x86 CPU with AVX2; "
+            "set device=cpu there, or start a new run"
         )
     if settings.precision != "auto":
         return settings.precision

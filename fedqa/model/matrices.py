@@ -1,5 +1,7 @@
 """Frozen weights laid out once for oneDNN's CPU kernels. Each maps rows to rows · weightᵀ + bias."""
 
+from functools import cache
+
 import torch
 from torch import Tensor
 
@@ -21,11 +23,10 @@ class Int8Matrix:
     Rows are multiplied by `shrink`, one factor for each input channel, and the weights are divided by it.
     """
 
-    def __init__(self, weight: Tensor, shrink: Tensor | None = None) -> None:
+    def __init__(self, weight: Tensor, shrink: Tensor | None = None, largest: int | None = None) -> None:
         self._shrink = shrink
         weight = weight.float() if shrink is None else weight.float() / shrink
-        # Without VNNI, pairs of products are summed in 16 bits, which 8-bit weights would overflow.
-        largest = 127 if torch.cpu.get_capabilities().get("avx512_vnni") else 63
+        largest = largest or _largest_weight()
         self._scales = weight.abs().amax(1).clamp_min(1e-12) / largest
         rounded = (weight / self._scales[:, None]).round_().to(torch.int8).contiguous()
         self._packed = torch.ops.onednn.qlinear_prepack(rounded, [USUAL_ROWS, weight.shape[1]])
@@ -40,3 +41,10 @@ class Int8Matrix:
     def multiply(self, rounded: Tensor) -> Tensor:
         rows, weight = (rounded, 1.0, ZERO_POINT), (self._packed, self._scales, self._zeros)
         return torch.ops.onednn.qlinear_pointwise(*rows, *weight, None, 1.0, 0, torch.float32, "none", [], "")
+
+
+@cache
+def _largest_weight() -> int:
+    """Kernels without VNNI sum pairs of products in 16 bits, which 8-bit weights overflow."""
+    ones = torch.ones(64, 64)
+    return 127 if torch.allclose(Int8Matrix(ones, largest=127)(ones), ones * 64, rtol=0.01) else 63

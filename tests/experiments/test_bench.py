@@ -15,6 +15,7 @@ from fedqa.data.shards import load_shards
 from fedqa.errors import InputError
 from fedqa.experiment import load_settings
 from fedqa.files import read_json
+from fedqa.payload import read_payload
 
 
 def test_the_stock_job_is_its_training_validation_and_test_passes():
@@ -59,11 +60,16 @@ def test_screening_shows_the_loss_that_training_removes(tiny_changes):
     assert trained["loss"] < untrained["loss"]
 
 
-def test_a_paired_difference_is_that_of_the_runs_own_scores(finish, tiny_changes, tmp_path):
-    runs = [finish(tmp_path / method, tiny_changes | {"method": method}) for method in ("hyper", "zero-shot")]
-    summary, data = read_json(runs[0] / "summary.json"), load_settings(changes=tiny_changes).data
+def test_a_paired_difference_is_the_first_run_less_the_second(finish, tiny_changes, tmp_path):
+    runs = [finish(tmp_path / name, tiny_changes) for name in ("usual", "never silent")]
+    for path in runs[1].glob("clients/*/model.bin"):
+        packed = read_payload(path)
+        packed.fields["calibration"] |= {"no_answer_bias": -99, "polar": False}
+        path.write_bytes(packed.encode())
+    data = load_settings(changes=tiny_changes).data
     paired = paired_difference(runs, data)
-    assert paired["difference"] == pytest.approx(summary["macro_f1"] - summary["macro_untrained_f1"])
-    assert paired["difference"] != 0 and paired["interval"] == pytest.approx(summary["macro_gain_interval"])
+    first, second = paired["macro_f1"].values()
+    assert first == pytest.approx(read_json(runs[0] / "summary.json")["macro_f1"]) and first != second
+    assert paired["interval"][0] < paired["difference"] == first - second < paired["interval"][1]
     with pytest.raises(InputError, match="may have trained on"):
         paired_difference(runs, data.model_copy(update={"split_seed": 1}))
