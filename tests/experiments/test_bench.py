@@ -8,6 +8,7 @@ from experiments.bench.passes import Passes
 from experiments.bench.scale import many_clients
 from experiments.bench.stock import Stock
 from experiments.cli import main
+from experiments.leave_out import leave_out
 from experiments.paired import paired_difference
 from experiments.screen import screen
 from fedqa.config import Settings
@@ -73,3 +74,11 @@ def test_a_paired_difference_is_the_first_run_less_the_second(finish, tiny_chang
     assert paired["interval"][0] < paired["difference"] == first - second < paired["interval"][1]
     with pytest.raises(InputError, match="may have trained on"):
         paired_difference(runs, data.model_copy(update={"split_seed": 1}))
+
+
+def test_the_client_left_out_takes_no_part_in_the_federation(tiny_changes, tmp_path, monkeypatch):
+    monkeypatch.setattr("strategies.loop.Server._best", lambda server: max(0, len(server.rounds) - 1))
+    figures = leave_out(load_settings(changes=tiny_changes), "vet", {"data.max_train": 1}, tmp_path)
+    assert list(read_json(tmp_path / "others" / "summary.json")["clients"]) == ["helpdesk", "tales"]
+    assert figures["turns"] == {"train": 6, "val": 6, "test": 12}
+    assert figures["alone_f1"] == pytest.approx(read_json(tmp_path / "alone" / "summary.json")["macro_f1"])
