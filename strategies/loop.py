@@ -13,6 +13,7 @@ from fedqa.errors import InputError
 from fedqa.files import read_json
 from fedqa.methods import METHODS
 from fedqa.payload import Payload
+from fedqa.report.formats import counted
 from fedqa.report.run import write_run_report
 from fedqa.seam import Send
 from strategies.aggregation import WeightedMean, sample_clients
@@ -57,7 +58,8 @@ class Server:
     def run(self) -> dict[str, Any]:
         machine, resumed = self.federation.record["machine"], f", from round {len(self.rounds)}"
         self.progress.say(
-            f"{len(self.names)} clients, {self.last} rounds{resumed if self.rounds else ''}, on "
+            f"{counted(len(self.names), 'client')}, {counted(self.last, 'round')}"
+            f"{resumed if self.rounds else ''}, on "
             f"{machine['device']} in {self.settings.precision} with {machine['threads']} threads"
         )
         setup = self.checkpoints.setup() or self._open()
