@@ -7,7 +7,7 @@ TORCH := $(shell grep '^torch==' constraints.txt)
 .PHONY: demo test lint install pins
 
 demo: install
-	$(BIN)/fedqa run
+	$(BIN)/fedqa run --set target=70
 
 test: install
 	$(BIN)/pytest

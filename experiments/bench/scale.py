@@ -90,6 +90,7 @@ def _watch_rounds(settings: Settings, folder: Path) -> dict[str, float]:
         "seconds": seconds,
         "milliseconds_per_message": 1000 * (marks[-1][0] - marks[0][0]) / settings.rounds / len(node.shards),
         "gigabytes_after_round_1": marks[1][1],
+        "gigabytes_halfway": marks[len(marks) // 2][1],
         "gigabytes_after_last_round": marks[-1][1],
     }
 

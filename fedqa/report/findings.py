@@ -44,6 +44,13 @@ def history_sentence(history: str) -> str:
 
 
 def headline(summary: Summary) -> str:
+    """A gain over the untrained model means little if silence scores as well."""
+    floor = summary.macro_floor_f1
+    silence = f" Never answering would score {floor:.1f}." if floor >= summary.macro_f1 else ""
+    return _outcome(summary) + silence
+
+
+def _outcome(summary: Summary) -> str:
     after, before = summary.macro_f1, summary.macro_untrained_f1
     if summary.last_round == 0:
         return f"The untrained model scores {after:.1f} F1."

@@ -45,3 +45,8 @@ def test_a_zero_shot_run_says_nothing_of_training(zero_shot):
     assert headline(run) == "The untrained model scores 50.0 F1."
     assert "Gain" not in findings(run)
     assert "federating" not in findings(run)["Limits"]
+
+
+def test_the_headline_says_when_silence_scores_as_well(summary):
+    assert "Never answering" not in headline(Summary(**summary))
+    assert headline(Summary(**summary | {"macro_floor_f1": 99})).endswith("Never answering would score 99.0.")
