@@ -1,5 +1,7 @@
 """The parts of `fedqa bench`. Every ratio says how many times as fast FedQA is."""
 
+import contextlib
+import sys
 import tempfile
 from collections.abc import Sequence
 from functools import cached_property
@@ -72,7 +74,9 @@ class Suite:
         return compare_answering(self.settings, self.work / "local" / "run", self.work)
 
     def python(self) -> Figures:
-        return self._against_stock(apart(launch, self._cold("python"), self.work / "python/run", "local")[1])
+        return self._against_stock(
+            apart(_run_from_python, self._cold("python"), self.work / "python" / "run")[1]
+        )
 
     def ray(self) -> Figures:
         return self._against_stock(self._command("ray"))
@@ -117,3 +121,8 @@ class Suite:
     def _cold(self, name: str) -> Settings:
         cache = self.settings.cache.model_copy(update={"folder": str(self.work / name / "cache")})
         return self.settings.model_copy(update={"cache": cache})
+
+
+def _run_from_python(settings: Settings, folder: Path) -> None:
+    with contextlib.redirect_stdout(sys.stderr):  # standard output is for the figures
+        launch(settings, folder, "local")
