@@ -1,5 +1,6 @@
 """Frozen weights laid out once for oneDNN's CPU kernels. Each maps rows to rows · weightᵀ + bias."""
 
+import os
 from functools import cache
 
 import torch
@@ -7,6 +8,11 @@ from torch import Tensor
 
 USUAL_ROWS = 256
 ZERO_POINT = 128
+
+# oneDNN keeps a kernel for each length of input. At its default of 1,024, memory creeps up for many rounds,
+# and nothing gets faster. It reads these at its first product.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "256")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "256")
 
 
 class FloatMatrix:
