@@ -46,7 +46,7 @@ def history_sentence(history: str) -> str:
 def headline(summary: Summary) -> str:
     """A gain over the untrained model means little if silence scores as well."""
     floor = summary.macro_floor_f1
-    silence = f" Never answering would score {floor:.1f}." if floor >= summary.macro_f1 else ""
+    silence = f" Never answering would score {floor:.1f}." if floor and floor >= summary.macro_f1 else ""
     return _outcome(summary) + silence
 
 
