@@ -12,11 +12,11 @@ from fedqa.config import Settings
 from fedqa.data.dialogue import Shard
 from fedqa.data.shards import shard_digest
 from fedqa.errors import RunError
-from fedqa.files import write_atomically, write_json, write_json_lines
+from fedqa.files import write_json, write_json_lines
 from fedqa.methods import METHODS
 from fedqa.model.backbone import Backbone
 from fedqa.model.trainable import Trainable
-from fedqa.payload import Payload, Weights
+from fedqa.payload import Payload, Weights, write_payload
 from fedqa.report.client import write_client_report
 from fedqa.seeds import derive_seed
 from fedqa.selection.policies import POLICIES
@@ -63,8 +63,10 @@ class Client:
             calibration = choose_threshold(model.remembering(), self.settings, calibration, self.shard.val)
         passages = list(dict.fromkeys(dialogue.passage for dialogue in self.shard.test))
         rows, extras = tabulate(converse(model.read, self.settings, calibration, self.shard.test), passages)
-        untrained = [row["f1"] for row in rows] if number == 0 else self._test_untrained()
-        scores = aggregate(rows, extras, untrained if self.backbone.pretrained.has_head else None)
+        untrained = None
+        if self.backbone.pretrained.has_head:
+            untrained = [row["f1"] for row in rows] if number == 0 else self._test_untrained()
+        scores = aggregate(rows, extras, untrained)
         scores["turns"] = count_turns(self.shard)
 
         labels = {"name": self.shard.name, "round": number}
@@ -72,7 +74,7 @@ class Client:
         write_json_lines(self.folder / "predictions.jsonl", rows)
         write_json(self.folder / "passages.json", passages)
         write_json(self.folder / "scores.json", labels | scores)
-        write_atomically(self.folder / "model.bin", pack_model(model, calibration).encode())
+        write_payload(self.folder / "model.bin", pack_model(model, calibration))
         write_client_report(self.folder)
         return Payload({"scores": scores})
 
@@ -115,9 +117,7 @@ class Client:
     def _chooses_threshold(self, number: int) -> bool:
         return number == 0 or number + 1 == self.settings.selection.step2_round
 
-    def _test_untrained(self) -> list[float] | None:
-        if not self.backbone.pretrained.has_head:
-            return None
+    def _test_untrained(self) -> list[float]:
         model = self.fix(self.restore(0, {}))
         turns = converse(model.read, self.settings, self.state.calibration(0), self.shard.test)
         return [score(turn).f1 for turn in turns]

@@ -7,9 +7,9 @@ import torch
 
 from clients.training import Hearsay
 from fedqa.data.dialogue import Answer
-from fedqa.files import read_json, write_atomically, write_json
+from fedqa.files import read_json, write_json
 from fedqa.model.hypernetwork import Condition
-from fedqa.payload import Payload, Weights, read_payload
+from fedqa.payload import Payload, Weights, read_payload, write_payload
 from fedqa.tasks.reading.decoding import Calibration
 
 
@@ -19,14 +19,14 @@ class PrivateState:
 
     def save_condition(self, condition: Condition) -> None:
         arrays = {name: tensor.cpu().numpy() for name, tensor in vars(condition).items()}
-        write_atomically(self._folder / "condition.bin", Payload({}, arrays).encode())
+        write_payload(self._folder / "condition.bin", Payload({}, arrays))
 
     def condition(self, device: torch.device) -> Condition:
         arrays = read_payload(self._folder / "condition.bin").weights
         return Condition(**{name: torch.tensor(array, device=device) for name, array in arrays.items()})
 
     def save_weights(self, number: int, weights: Weights) -> None:
-        write_atomically(self._folder / f"weights-{number}.bin", Payload({}, weights).encode())
+        write_payload(self._folder / f"weights-{number}.bin", Payload({}, weights))
 
     def weights(self, number: int) -> Weights:
         """Those of the last round up to `number` in which it trained; none if it never has."""

@@ -13,6 +13,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from fedqa.errors import RunError
+from fedqa.files import write_atomically
 
 Weights = dict[str, np.ndarray]
 
@@ -45,6 +46,10 @@ class Payload:
         if not isinstance(fields, dict):
             raise PayloadError("without named fields")
         return cls(fields, weights)
+
+
+def write_payload(path: Path, payload: Payload) -> None:
+    write_atomically(path, payload.encode())
 
 
 def read_payload(path: Path) -> Payload:

@@ -3,8 +3,8 @@
 from dataclasses import asdict
 from pathlib import Path
 
-from fedqa.files import read_json, write_atomically, write_json
-from fedqa.payload import Payload, Weights, read_payload
+from fedqa.files import read_json, write_json
+from fedqa.payload import Payload, Weights, read_payload, write_payload
 from strategies.ledger import Message, Round, Visit
 
 
@@ -13,7 +13,7 @@ class Checkpoints:
         self._folder = run_folder / "server"
 
     def save_weights(self, number: int, weights: Weights) -> None:
-        write_atomically(self._folder / f"weights-{number}.bin", Payload({}, weights).encode())
+        write_payload(self._folder / f"weights-{number}.bin", Payload({}, weights))
 
     def weights(self, number: int) -> Weights:
         return read_payload(self._folder / f"weights-{number}.bin").weights

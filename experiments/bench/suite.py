@@ -50,7 +50,7 @@ class Suite:
         if is_fast("bf16", self.device):
             seconds = self._stock_in_bf16.job(self.settings)
             figures |= {"stock_bf16_seconds": seconds, "ratio_to_stock_bf16": seconds / self._run.seconds}
-        return figures | {"macro_f1": read_json(self.work / "local" / "run" / "summary.json")["macro_f1"]}
+        return figures | {"macro_f1": read_json(self._finished_folder() / "summary.json")["macro_f1"]}
 
     def passes(self) -> Figures:
         ours, stock = apart(our_passes, self._cold("passes"))[0], self._stock[0]
@@ -70,8 +70,7 @@ class Suite:
         return {"help_seconds": min(command("--help").seconds for _ in range(3))}
 
     def answering(self) -> Figures:
-        assert self._run
-        return compare_answering(self.settings, self.work / "local" / "run", self.work)
+        return compare_answering(self.settings, self._finished_folder(), self.work)
 
     def python(self) -> Figures:
         return self._against_stock(
@@ -106,6 +105,10 @@ class Suite:
     @cached_property
     def _stock_in_bf16(self) -> Passes:
         return apart(stock_passes, self.settings, True)[0]
+
+    def _finished_folder(self) -> Path:
+        _ = self._run  # runs the job, unless an earlier part has
+        return self.work / "local" / "run"
 
     def _command(self, engine: str) -> Cost:
         folder = self.work / engine
