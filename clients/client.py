@@ -64,7 +64,7 @@ class Client:
         passages = list(dict.fromkeys(dialogue.passage for dialogue in self.shard.test))
         rows, extras = tabulate(converse(model.read, self.settings, calibration, self.shard.test), passages)
         untrained = None
-        if self.backbone.pretrained.has_head:
+        if self.backbone.pretrained.has_head and (number == 0 or self.settings.test_untrained):
             untrained = [row["f1"] for row in rows] if number == 0 else self._test_untrained()
         scores = aggregate(rows, extras, untrained)
         scores["turns"] = count_turns(self.shard)

@@ -34,6 +34,10 @@ class DataSettings(Section):
     """Share of a client's passages held out for the test."""
     split_seed: int = 0
     """Seed of partitions and splits; apart from `seed`, so that runs are paired."""
+    folds: int | None = Field(None, ge=2)
+    """Cross-validate: cut each client's passages into this many parts, in place of `test_share`."""
+    fold: int = Field(0, ge=0)
+    """The part that is tested, from 0."""
     max_train: int | None = Field(None, ge=1)
     """Most training dialogues per client."""
     max_val: int | None = Field(None, ge=1)
@@ -156,6 +160,8 @@ class Settings(Section):
     """Share of the clients that train in each round."""
     weighting: Literal["turns", "equal"] = "turns"
     """A client's weight in the average."""
+    test_untrained: bool = True
+    """Test the untrained model too, for the gain over it."""
     exact: bool = False
     """Turn off every approximation: fp32, patches in every layer, nothing dropped."""
     precision: Precision | Literal["auto"] = "auto"
@@ -184,5 +190,8 @@ OWNER_ONLY = {"data", "cache", "device", "threads", "ray"}
 """Settings that a node takes from its owner. No request carries them."""
 SERVER_ONLY = {"rounds", "target", "client_share", "weighting"}
 """Settings that only the round loop reads."""
+FEDERATING_ONLY = {"client_share", "weighting", "topology", "neighbours", "server", "compression"}
+FEDERATING_ONLY |= {"train.proximal", "train.share_head"}
+"""Settings that only say how clients learn from each other."""
 MAY_CHANGE = {"rounds", "target"} | (OWNER_ONLY - {"data"})
 """Settings that may differ when a run resumes."""

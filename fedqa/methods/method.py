@@ -11,6 +11,7 @@ class Method:
 
     trains: bool
     shares: tuple[str, ...] = ()
+    pools: bool = False
 
     def split(self, weights: Weights, share_head: bool) -> tuple[Weights, Weights]:
         """(shared, private). A method that shares nothing does not share the head either."""
