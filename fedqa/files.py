@@ -1,8 +1,10 @@
 """Files that are either whole or absent."""
 
+import csv
+import io
 import json
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,3 +33,14 @@ def write_json_lines(path: Path, rows: Iterable[Any]) -> None:
 
 def read_json_lines(path: Path) -> list[Any]:
     return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_as_text, row) for row in (header, *rows))
+    write_atomically(path, text.getvalue())
+
+
+def _as_text(cell: object) -> object:
+    """A spreadsheet would run a name such as =SUM(A1) as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell

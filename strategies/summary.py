@@ -1,14 +1,11 @@
 """A run's results as summary.json, rounds.csv and ledger.csv."""
 
-import csv
-import io
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from fedqa.config import Settings
-from fedqa.files import write_atomically, write_json
+from fedqa.files import write_csv, write_json
 from fedqa.scores.intervals import macro_interval, within_scale
 from strategies.handshake import RUN_FORMAT
 from strategies.ledger import Message, Round, costs
@@ -46,8 +43,8 @@ def summarise(
 
 def write_results(folder: Path, summary: dict[str, Any], messages: list[Message]) -> None:
     scores = [(point["round"], *client) for point in summary["rounds"] for client in point["clients"].items()]
-    _write_table(folder / "rounds.csv", ("round", "client", "score"), scores)
-    _write_table(folder / "ledger.csv", Message._fields, messages)
+    write_csv(folder / "rounds.csv", ("round", "client", "score"), scores)
+    write_csv(folder / "ledger.csv", Message._fields, messages)
     write_json(folder / "summary.json", summary)
 
 
@@ -67,14 +64,3 @@ def _over_clients(clients: list[dict[str, Any]]) -> dict[str, Any]:
         "pooled_f1": fmean(column("f1"), column("scored_turns")),
         "pooled_em": fmean(column("em"), column("scored_turns")),
     }
-
-
-def _write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([header, *(map(_as_text, row) for row in rows)])
-    write_atomically(path, text.getvalue())
-
-
-def _as_text(cell: object) -> object:
-    """A spreadsheet would run a name such as =SUM(A1) as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
