@@ -1,7 +1,8 @@
 """A client's dialogues into training, validation and test, a whole passage at a time."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import groupby
 
 from fedqa.config import DataSettings
@@ -39,6 +40,12 @@ def split_shard(name: str, given: Mapping[str, Sequence[Dialogue]], data: DataSe
             "one of their own; give it more data or use fewer clients"
         )
     order = sorted(train, key=lambda passage: derive_seed(data.split_seed, "split", passage))
+    if data.folds:
+        tested = _fold(name, order, given, data.folds, data.fold)
+        passages["test"] = {passage: train.pop(passage) for passage in order[tested]}
+        # Validation follows the tested part, so that it too moves from fold to fold.
+        order = order[tested.stop :] + order[: tested.start]
+        wanted.remove("test")
     for still_wanted, split in zip(range(len(wanted), 0, -1), wanted, strict=True):
         count = min(max(1, round(shares[split] * total)), len(train) - still_wanted)
         passages[split] = {passage: train.pop(passage) for passage in order[:count]}
@@ -48,6 +55,21 @@ def split_shard(name: str, given: Mapping[str, Sequence[Dialogue]], data: DataSe
         name,
         *(_shuffled(passages[split], data.split_seed)[:cap] for split, cap in zip(SPLITS, caps, strict=True)),
     )
+
+
+def _fold(name: str, order: Sequence[int], given: Collection[str], folds: int, fold: int) -> slice:
+    """The tested one of `folds` parts of `order`, which differ in size by one at most."""
+    if "test" in given:
+        raise InputError(f"client '{name}' has a test file of its own, so data.folds cannot cut its test")
+    if fold >= folds:
+        raise InputError(f"data.fold={fold}, but data.folds={folds} counts from 0 to {folds - 1}")
+    total = len(order)
+    if total < folds or total - math.ceil(total / folds) < 1 + ("val" not in given):
+        raise InputError(
+            f"client '{name}' has too few passages for {folds} folds: {total}, where each fold needs one to "
+            "test and leaves others for training and validation; give it more data or change the folds"
+        )
+    return slice(fold * total // folds, (fold + 1) * total // folds)
 
 
 def _shuffled(passages: Mapping[int, list[Dialogue]], seed: int) -> tuple[Dialogue, ...]:

@@ -59,3 +59,30 @@ def test_an_official_test_file_is_kept_whole_and_validation_comes_from_training(
 def test_too_few_passages_name_the_client(dialogue):
     with pytest.raises(InputError, match="client 'hr' has too few passages: 2"):
         split_shard("hr", {"train": [dialogue(n, f"text {n % 2}") for n in range(9)]}, DataSettings())
+
+
+@seeded
+@given(st.lists(st.integers(1, 4), min_size=5, max_size=25), st.integers(2, 5))
+def test_folds_test_each_passage_once_and_never_beside_its_training(dialogue, repeats, folds):
+    dialogues = spelled_variously(dialogue, repeats)
+    shards = [split_shard("a", {"train": dialogues}, DataSettings(folds=folds, fold=n)) for n in range(folds)]
+    assert sorted(d.id for shard in shards for d in shard.test) == sorted(d.id for d in dialogues)
+    for shard in shards:
+        sizes = [len({d.id.split("-")[0] for d in split}) for split in (shard.train, shard.val, shard.test)]
+        assert all(sizes) and sum(sizes) == len(repeats)
+        assert abs(sizes[2] - len(repeats) / folds) < 1
+
+
+@pytest.mark.parametrize(
+    ("passages", "splits", "folds", "fold", "cause"),
+    [
+        (9, ["train", "test"], 3, 0, "test file of its own"),
+        (4, ["train"], 5, 0, "too few passages for 5 folds: 4"),
+        (3, ["train"], 2, 0, "too few passages for 2 folds: 3"),
+        (9, ["train"], 3, 3, "data.fold=3"),
+    ],
+)
+def test_folds_that_cannot_be_cut_are_refused(dialogue, passages, splits, folds, fold, cause):
+    given = {split: [dialogue(n, f"{split} {n}") for n in range(passages)] for split in splits}
+    with pytest.raises(InputError, match=cause):
+        split_shard("a", given, DataSettings(folds=folds, fold=fold))
