@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 RESAMPLES = 1000
 
@@ -21,29 +22,36 @@ def bootstrap(values: np.ndarray, passages: np.ndarray) -> tuple[list[float], fl
     error = float((totals[draws].sum(1) / counts[draws].sum(1)).std() * np.sqrt(size / (size - 1)))
     # A few passages can score alike by chance. Their turns cannot say more than independent ones would.
     error = max(error, float(values.std(ddof=1) / np.sqrt(len(values))))
-    return _around(float(values.mean()), error, size - 1), error
+    return around(float(values.mean()), error**2, size - 1), error
 
 
 def macro_interval(
     mean: float, errors: Sequence[float | None], passages: Sequence[int]
 ) -> list[float] | None:
-    """Of a mean over clients, from each one's standard error (Welch–Satterthwaite)."""
+    """Of a mean over clients, from each one's standard error."""
     if None in errors:
         return None
-    variances = np.square(np.array(errors, dtype=float))
-    spread = (variances**2 / (np.array(passages) - 1)).sum()
-    freedom = variances.sum() ** 2 / spread if spread else 1
-    return _around(mean, float(np.sqrt(variances.sum()) / len(errors)), freedom)
+    variances = np.square(np.array(errors, dtype=float) / len(errors))
+    return around(mean, variances, np.array(passages) - 1)
 
 
-def _around(mean: float, error: float, freedom: float) -> list[float]:
+def around(mean: float, variances: ArrayLike, freedoms: ArrayLike) -> list[float]:
+    reach = half_width(variances, freedoms)
+    return [mean - reach, mean + reach]
+
+
+def half_width(variances: ArrayLike, freedoms: ArrayLike) -> float:
+    """Of Student's interval for a sum of independent errors (Welch–Satterthwaite)."""
+    total = np.sum(variances)
+    if not total:
+        return 0.0
     # Student's 97.5% quantile is nearly linear in 1 / freedom between these values.
     quantile = np.interp(
-        1 / freedom,
+        np.divide(np.square(variances), freedoms).sum() / total**2,
         [0, 1 / 20, 1 / 10, 1 / 5, 1 / 3, 1 / 2, 1],
         [1.96, 2.086, 2.228, 2.571, 3.182, 4.303, 12.706],
     )
-    return [mean - float(quantile) * error, mean + float(quantile) * error]
+    return float(quantile * np.sqrt(total))
 
 
 def within_scale(interval: list[float] | None, lowest: float = 0) -> list[float] | None:
