@@ -10,6 +10,7 @@ from fedqa.errors import InputError, RunError
 
 COMMANDS = (
     "run",
+    "compare",
     "report",
     "score",
     "data",

@@ -33,9 +33,13 @@ def run(
 
 
 def launch(settings: Settings, out: Path | None, engine: str) -> dict[str, Any]:
-    if engine not in ENGINES:
-        raise InputError(f"unknown engine '{engine}'; there are {' and '.join(ENGINES)}")
+    check_engine(engine)
     folder = (out or default_folder(settings)).expanduser().resolve()
     summary = import_module(f"experiments.engines.{engine}").run_experiment(settings, folder)
     print_summary(summary, folder)
     return summary
+
+
+def check_engine(engine: str) -> None:
+    if engine not in ENGINES:
+        raise InputError(f"unknown engine '{engine}'; there are {' and '.join(ENGINES)}")

@@ -10,6 +10,7 @@ from typing import Any
 
 _HOMES = {
     "run": "experiments.launch",
+    "compare": "experiments.compare.launch",
     "export": "experiments.export",
     "join": "experiments.join",
     "Reader": "fedqa.reader",

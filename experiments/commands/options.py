@@ -30,6 +30,29 @@ def add_device_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto", help="default: auto")
 
 
+def add_engine_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--engine", choices=["local", "ray"], default="local", help="default: local")
+
+
+def add_cost_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--target",
+        type=scores,
+        metavar="F1,F1",
+        help="validation scores up to which a comparison counts the traffic",
+    )
+    parser.add_argument(
+        "--bandwidth",
+        type=float,
+        metavar="MBIT",
+        help="Mbit/s, for a comparison's transfer times; at first 100",
+    )
+
+
+def scores(text: str) -> list[float]:
+    return [float(score) for score in text.split(",")]
+
+
 def add_experiment_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("experiment", nargs="?", help="an experiment file in TOML, or a preset's name")
     parser.add_argument(

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from experiments.commands.options import Commands, add_experiment_options, settings_from
+from experiments.commands.options import Commands, add_engine_option, add_experiment_options, settings_from
 
 
 def register(commands: Commands) -> None:
@@ -12,7 +12,7 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--out", type=Path, metavar="DIR", help="the run folder, resumed if it exists; by default under runs/"
     )
-    parser.add_argument("--engine", choices=["local", "ray"], default="local", help="default: local")
+    add_engine_option(parser)
     parser.set_defaults(execute=execute)
 
 

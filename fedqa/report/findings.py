@@ -142,7 +142,7 @@ def _gain(summary: Summary) -> str:
     tested = f"Round {summary.best_round} of {summary.last_round} scored best on validation and was tested."
     points = gain(summary.macro_f1, summary.macro_untrained_f1)
     if points is None:
-        return f"{tested} The backbone has no QA head, so there is no untrained score to compare with."
+        return f"{tested} The untrained model was not tested, so there is no score to compare with."
     bounds = summary.macro_gain_interval
     noise = f" (95% interval {interval(bounds, '+.1f')})" if bounds else ""
     changes = Counter(change(client.gain_interval) for client in summary.clients.values())

@@ -5,6 +5,8 @@ from rich.filesize import decimal
 from fedqa.report.results import Interval
 
 ABSENT = "–"
+WHOLE = 4096
+"""A length to which no name or path needs shortening."""
 
 
 def number(value: float | None, pattern: str = ".1f") -> str:
@@ -17,6 +19,16 @@ def interval(bounds: Interval | None, pattern: str = ".1f") -> str:
 
 def size(byte_count: float | None) -> str:
     return ABSENT if byte_count is None else decimal(round(byte_count))
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return ABSENT
+    if seconds < 10:
+        return f"{seconds:.2g} s"
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"
 
 
 def counted(count: int, noun: str) -> str:

@@ -7,10 +7,18 @@ from jinja2 import DictLoader, Environment, StrictUndefined
 
 from fedqa.files import write_atomically
 from fedqa.report import findings, formats
-from fedqa.report.templates import client, frame, run
+from fedqa.report.templates import client, comparison, frame, run
 
 _ENVIRONMENT = Environment(
-    loader=DictLoader({"frame": frame.FRAME, "run": run.PAGE, "client": client.PAGE}),
+    loader=DictLoader(
+        {
+            "frame": frame.FRAME,
+            "figure": frame.FIGURE,
+            "run": run.PAGE,
+            "client": client.PAGE,
+            "comparison": comparison.PAGE,
+        }
+    ),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,

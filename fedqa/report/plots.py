@@ -1,19 +1,16 @@
 """A run's plots. Shape and line style tell the series apart, so that they read without colour."""
 
-import io
-import warnings
 from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
 
-import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from fedqa.files import write_atomically
 from fedqa.report.calibration import DIAGRAMS, pooled_bins
+from fedqa.report.drawing import BLUE, GREY, ORANGE, WIDTH, canvas, legend, write_drawings
 from fedqa.report.findings import history_label
 from fedqa.report.formats import printable, size
 from fedqa.report.results import Summary
@@ -21,59 +18,10 @@ from fedqa.report.results import Summary
 MOST_NAMED_ROWS = 30
 MOST_NAMED_LINES = 8
 
-_BLUE, _ORANGE, _GREY = "#17508c", "#b4500a", "#77808a"
-_WIDTH = 8.4
-_STYLE = {
-    "text.parse_math": False,
-    "font.size": 9.5,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.grid": True,
-    "axes.axisbelow": True,
-    "grid.color": "#e6e9ec",
-    "legend.frameon": False,
-    "savefig.dpi": 150,
-}
 
-
-def write_plots(summary: Summary, folder: Path) -> dict[str, bytes]:
-    """Writes, as PNG and PDF, each plot that the run has data for, and returns the PNGs by name."""
+def write_plots(summary: Summary, folder: Path) -> dict[str, str]:
     drawings = {"clients": _clients, "rounds": _rounds, "bytes": _bytes, "reliability": _reliability}
-    pictures = {}
-    # From the library's defaults, since a user's matplotlibrc could hand the clients' names to TeX.
-    with matplotlib.style.context(_STYLE, after_reset=True), warnings.catch_warnings():
-        # The font lacks some scripts; the page's tables have every name.
-        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
-        for name, draw in drawings.items():
-            if figure := draw(summary):
-                pictures[name] = _save(figure, folder / f"{name}.png")
-                _save(figure, folder / f"{name}.pdf")
-            else:
-                for suffix in ("png", "pdf"):
-                    (folder / f"{name}.{suffix}").unlink(missing_ok=True)
-    return pictures
-
-
-def _save(figure: Figure, path: Path) -> bytes:
-    content = io.BytesIO()
-    figure.savefig(content, format=path.suffix[1:])
-    write_atomically(path, content.getvalue())
-    return content.getvalue()
-
-
-def _canvas(height: float, left: float = 0.7, right: float = 2.4) -> tuple[Figure, Axes]:
-    """Margins are fixed, in inches, because fitting them draws every plot twice."""
-    figure = Figure((_WIDTH, height))
-    figure.subplots_adjust(left / _WIDTH, 0.55 / height, 1 - right / _WIDTH, 1 - 0.15 / height)
-    return figure, figure.subplots()
-
-
-def _legend(axes: Axes) -> None:
-    # Labels are passed on, since matplotlib hides those that it collects if they start with "_".
-    labels = [str(line.get_label()) for line in axes.lines]
-    axes.legend(
-        list(axes.lines), labels, loc="upper left", bbox_to_anchor=(1.01, 1), fontsize=9, labelspacing=0.7
-    )
+    return write_drawings(drawings, summary, folder)
 
 
 def _with_gaps(scores: Sequence[float | None]) -> np.ndarray:
@@ -89,18 +37,18 @@ def _clients(summary: Summary) -> Figure:
     clients = [summary.clients[name] for name in names]
     labels = [printable(name, 24) for name in names]
     left = 0.35 + 0.085 * max(map(len, labels)) if named else 0.8
-    figure, axes = _canvas(max(1.6, 0.8 + 0.3 * len(names)) if named else 4.5, left, right=1.6)
+    figure, axes = canvas(max(1.6, 0.8 + 0.3 * len(names)) if named else 4.5, left, right=1.6)
     rows = range(1, len(names) + 1)
     bounds = [
         (row, *client.f1_interval) for row, client in zip(rows, clients, strict=True) if client.f1_interval
     ]
     if bounds:
-        axes.hlines(*zip(*bounds, strict=True), color=_BLUE if named else "#c5d6e8", linewidth=1.5, zorder=1)
+        axes.hlines(*zip(*bounds, strict=True), color=BLUE if named else "#c5d6e8", linewidth=1.5, zorder=1)
     trained, dot = summary.best_round > 0, 7 if named else 2.5
     series = [
-        ("trained" if trained else "untrained", [client.f1 for client in clients], "o", _BLUE, _BLUE),
-        ("untrained", [client.untrained_f1 if trained else None for client in clients], "s", _ORANGE, "none"),
-        ("floor", [client.floor_f1 for client in clients], "x", _GREY, _GREY),
+        ("trained" if trained else "untrained", [client.f1 for client in clients], "o", BLUE, BLUE),
+        ("untrained", [client.untrained_f1 if trained else None for client in clients], "s", ORANGE, "none"),
+        ("floor", [client.floor_f1 for client in clients], "x", GREY, GREY),
     ]
     for label, scores, marker, edge, face in series:
         if any(score is not None for score in scores):
@@ -112,14 +60,14 @@ def _clients(summary: Summary) -> Figure:
         axes.set_yticks(rows, labels)
     else:
         axes.set_ylabel("Clients, from the highest F1")
-    _legend(axes)
+    legend(axes)
     return figure
 
 
 def _rounds(summary: Summary) -> Figure | None:
     if len(summary.rounds) < 2:
         return None
-    figure, axes = _canvas(3.3)
+    figure, axes = canvas(3.3)
     numbers = [entry.round for entry in summary.rounds]
     _progress(axes, summary, numbers)
     if 1 < len(summary.clients) <= MOST_NAMED_LINES:
@@ -130,44 +78,42 @@ def _rounds(summary: Summary) -> Figure | None:
                 scores,
                 marker=marker,
                 label=printable(name, 20),
-                color=_GREY,
+                color=GREY,
                 mfc="w",
                 ms=4.5,
                 lw=0.8,
             )
     axes.set_xlabel("Round (0 is untrained)")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    _legend(axes)
+    legend(axes)
     return figure
 
 
 def _bytes(summary: Summary) -> Figure | None:
     if not summary.traffic:
         return None
-    figure, axes = _canvas(3.0)
+    figure, axes = canvas(3.0)
     _progress(axes, summary, [entry.bytes for entry in summary.rounds])
     if cost := summary.target.bytes:
-        axes.axvline(cost, color=_ORANGE, linestyle=":", label=f"reached at {size(cost)}")
+        axes.axvline(cost, color=ORANGE, linestyle=":", label=f"reached at {size(cost)}")
     axes.set(xlabel="Traffic so far, in both directions", xlim=(0, None))
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(EngFormatter("B"))
-    _legend(axes)
+    legend(axes)
     return figure
 
 
 def _progress(axes: Axes, summary: Summary, places: Sequence[int]) -> None:
     scores = [entry.score for entry in summary.rounds]
     marker = "o" if len(scores) <= 40 else ""
-    axes.plot(
-        places, scores, marker=marker, color=_BLUE, linewidth=2.2, zorder=3, label="mean of the clients"
-    )
+    axes.plot(places, scores, marker=marker, color=BLUE, linewidth=2.2, zorder=3, label="mean of the clients")
     for place, entry in zip(places, summary.rounds, strict=True):
         if entry.round == summary.best_round:
             label = f"tested: round {entry.round}"
             axes.plot(place, entry.score, "ko", label=label, mfc="none", ms=13, zorder=4)
     if (goal := summary.target.value) is not None:
         missed = ", not reached" if summary.target.round is None else ""
-        axes.axhline(goal, color=_ORANGE, linestyle="--", label=f"target {goal:g}{missed}")
+        axes.axhline(goal, color=ORANGE, linestyle="--", label=f"target {goal:g}{missed}")
     axes.set_ylabel(f"Validation F1\n{history_label(summary.history)}")
     axes.margins(y=0.1)
 
@@ -178,14 +124,14 @@ def _reliability(summary: Summary) -> Figure | None:
     }
     if not diagrams:
         return None
-    figure = Figure((_WIDTH, 3.6))
+    figure = Figure((WIDTH, 3.6))
     figure.subplots_adjust(0.09, 0.14, 0.97, 0.95, wspace=0.25)
     for axes, (measure, bins) in zip(
         figure.subplots(1, len(diagrams), squeeze=False)[0], diagrams.items(), strict=True
     ):
-        axes.plot([0, 1], [0, 1], "--", color=_GREY, linewidth=1)
+        axes.plot([0, 1], [0, 1], "--", color=GREY, linewidth=1)
         predicted, observed = [point.predicted for point in bins], [point.observed for point in bins]
-        axes.plot(predicted, observed, "o", color=_BLUE)
+        axes.plot(predicted, observed, "o", color=BLUE)
         for point in bins:
             place = (point.predicted, point.observed)
             axes.annotate(f"{point.turns:,}", place, (0, 7), textcoords="offset points", ha="center", size=8)

@@ -12,23 +12,23 @@ Interval = tuple[float, float]
 Shape = TypeVar("Shape")
 
 
-class _Record(BaseModel):
+class Record(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
 
 
-class Bin(_Record):
+class Bin(Record):
     count: int
     predicted: float | None
     observed: float | None
 
 
-class Turns(_Record):
+class Turns(Record):
     train: int
     val: int
     test: int
 
 
-class Scores(_Record):
+class Scores(Record):
     f1: float | None
     em: float | None
     precision: float | None
@@ -54,21 +54,22 @@ class ClientScores(Scores):
     round: int
 
 
-class Target(_Record):
+class Target(Record):
     value: float | None = None
     round: int | None = None
     bytes: int | None = None
     models: int | None = None
 
 
-class Round(_Record):
+class Round(Record):
     round: int
     score: float
     bytes: int
+    models: int = 0
     clients: dict[str, float | None] = {}
 
 
-class Summary(_Record):
+class Summary(Record):
     format: Literal[1]
     method: str
     history: str
@@ -86,6 +87,8 @@ class Summary(_Record):
     bytes_down: int
     bytes_other: int | None = None
     shared_parameters: int | None = None
+    trainable_parameters: int | None = None
+    rates_tried: int | None = None
     seconds: float | None = None
     target: Target
     rounds: list[Round] = Field(min_length=1)
@@ -100,7 +103,7 @@ class Summary(_Record):
         return self.rounds[-1].round
 
 
-class Prediction(_Record):
+class Prediction(Record):
     dialogue: str
     turn: int
     passage: int
@@ -114,6 +117,7 @@ class Prediction(_Record):
     uncertainty: float | None
     kept: bool | None
     f1: float
+    em: float = 0
     counted: bool
 
 

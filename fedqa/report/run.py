@@ -1,6 +1,5 @@
 """The report of a whole run, which holds no text from any client's data."""
 
-from base64 import b64encode
 from pathlib import Path
 from urllib.parse import quote
 
@@ -13,7 +12,6 @@ from fedqa.report.results import Summary, read_result
 def write_run_report(folder: Path) -> Path:
     """Draws report.html and plots/ from summary.json."""
     summary = read_result(folder / "summary.json", Summary)
-    pictures = write_plots(summary, folder / "plots")
     # In a deployment the clients' pages stay with their owners.
     present = {page.parent.name for page in folder.glob("clients/*/report.html")}
     return write_page(
@@ -22,6 +20,6 @@ def write_run_report(folder: Path) -> Path:
         run=summary,
         headline=headline(summary),
         findings=findings(summary),
-        plots={name: b64encode(picture).decode() for name, picture in pictures.items()},
+        plots=write_plots(summary, folder / "plots"),
         links={name: f"clients/{quote(name)}/report.html" for name in present},
     )

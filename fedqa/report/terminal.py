@@ -10,7 +10,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from fedqa.report import findings
-from fedqa.report.formats import counted, interval, number, printable
+from fedqa.report.formats import WHOLE, counted, interval, number, printable
 from fedqa.report.results import Summary
 
 MOST_ROWS = 20
@@ -38,15 +38,19 @@ def print_summary(summary: dict[str, Any], folder: Path) -> None:
         rows.append([f"and {len(run.clients) - MOST_ROWS:,} more"])
     mean = ["mean", number(run.macro_f1), interval(run.macro_f1_interval)]
     mean += [number(run.macro_untrained_f1), number(run.macro_floor_f1)]
-    _print(
+    print_parts(
         "",
         findings.headline(run),
         f"Test scores of round {run.best_round}, {findings.history_label(run.history)}",
-        _table(["client", "F1", "95% interval", "untrained", "floor", "EM", "turns"], rows, mean),
+        text_table(["client", "F1", "95% interval", "untrained", "floor", "EM", "turns"], rows, mean),
         f"Traffic: {findings.traffic(run)}",
         f"Target:  {findings.target(run)}",
-        f"Report:  {printable(str(folder / 'report.html'), longest=4096)}",
+        report_line(folder),
     )
+
+
+def report_line(folder: Path) -> str:
+    return f"Report:  {printable(str(folder / 'report.html'), longest=WHOLE)}"
 
 
 def print_figures(figures: Mapping[str, Any]) -> None:
@@ -62,9 +66,11 @@ def print_figures(figures: Mapping[str, Any]) -> None:
     groups = [*figures["domains"].items()]
     groups += [(kind, figures[kind]) for kind in ("answerable", "unanswerable") if kind in figures]
     rules = {"coqa": "CoQA", "quac": "QuAC", "squad": "SQuAD"}[figures["benchmark"]]
-    _print(
+    print_parts(
         f"Scores by {rules}'s rules",
-        _table(["", *columns.values(), "turns"], [row(*group) for group in groups], row("overall", figures)),
+        text_table(
+            ["", *columns.values(), "turns"], [row(*group) for group in groups], row("overall", figures)
+        ),
         *(f"{name}: {number(figures[key], '.2f')}" for key, name in _QUAC_FIGURES.items() if key in figures),
         _coverage(figures),
     )
@@ -82,16 +88,17 @@ def _coverage(figures: Mapping[str, Any]) -> str:
     return text + "."
 
 
-def _table(heads: Sequence[str], rows: Iterable[Sequence[str]], last_row: Sequence[str]) -> Table:
+def text_table(heads: Sequence[str], rows: Iterable[Sequence[str]], last_row: Sequence[str] = ()) -> Table:
     columns = [Column(heads[0], overflow="fold"), *(Column(head, justify="right") for head in heads[1:])]
     table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for row in rows:
         table.add_row(*map(Text, row))
-    table.add_row(*map(Text, last_row), style="bold")
+    if last_row:
+        table.add_row(*map(Text, last_row), style="bold")
     return table
 
 
-def _print(*parts: str | Table) -> None:
+def print_parts(*parts: str | Table) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
     for part in parts:
         console.print(part, soft_wrap=isinstance(part, str))

@@ -1,4 +1,4 @@
-"""What both pages share. A page runs no script and loads nothing."""
+"""What all pages share. A page runs no script and loads nothing."""
 
 FRAME = """\
 <!doctype html>
@@ -41,6 +41,7 @@ tfoot td { position: sticky; bottom: 0; background: #f2f5f8; font-weight: 600 }
 mark { background: #dbe9f8; color: inherit; border-bottom: 2px solid #17508c }
 sup { color: #17508c; font-weight: 700; line-height: 0 }
 .opens td { border-top: 2px solid #b8c0c9 }
+.compared th { white-space: normal; vertical-align: bottom }
 .wrong { color: #a33a00 }
 svg { width: 17rem; font-size: 5.5px; fill: #1c2530; margin-right: 2rem }
 @media (max-width: 34rem) { dl { display: block } dd { margin-bottom: .6rem } }
@@ -51,4 +52,13 @@ svg { width: 17rem; font-size: 5.5px; fill: #1c2530; margin-right: 2rem }
 {% block body %}{% endblock %}
 </body>
 </html>
+"""
+
+FIGURE = """\
+{% macro plot(name, description) %}
+<figure>
+<img src="data:image/png;base64,{{ plots[name] }}" alt="{{ description }}">
+<figcaption>{{ caller() }}</figcaption>
+</figure>
+{% endmacro %}
 """

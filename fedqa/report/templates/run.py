@@ -4,12 +4,7 @@ PAGE = """\
 {% extends "frame" %}
 {% block title %}FedQA: {{ headline }}{% endblock %}
 {% block body %}
-{% macro plot(name, description) %}
-<figure>
-<img src="data:image/png;base64,{{ plots[name] }}" alt="{{ description }}">
-<figcaption>{{ caller() }}</figcaption>
-</figure>
-{% endmacro %}
+{% from "figure" import plot with context %}
 {% set history = run.history | history_label %}
 {% set trained = run.best_round > 0 %}
 <p class="note">FedQA run · {{ run.clients | length | counted("client") }} · method: {{ run.method }}

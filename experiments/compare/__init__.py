@@ -1,0 +1,1 @@
+"""Many runs on the same splits, and what their differences allow one to say."""

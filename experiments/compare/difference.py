@@ -1,0 +1,76 @@
+"""A paired difference in F1, with the noise of both the test passages and the training seeds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from fedqa.report.comparison.results import Difference
+from fedqa.scores.intervals import around, bootstrap, within_scale
+
+
+class Side(NamedTuple):
+    scores: Sequence[np.ndarray]
+    """[seeds, turns] for each client."""
+    trained: bool = True
+    """Without training there is no seed noise."""
+
+    @property
+    def by_seed(self) -> np.ndarray:
+        return np.mean([scores.mean(1) for scores in self.scores], axis=0)
+
+
+class Noise(NamedTuple):
+    variance: float
+    samples: int
+
+
+@dataclass(frozen=True)
+class Gap:
+    mean: float
+    passages: list[Noise] | None
+    """For each client; None if one of them has a single passage."""
+    seeds: list[Noise]
+    seeds_measured: bool
+
+    def difference(self) -> Difference:
+        interval = None
+        if self.passages:
+            variances, samples = np.array(self.passages + self.seeds).T
+            interval = within_scale(around(self.mean, variances, samples - 1), -100)
+        bounds = (interval[0], interval[1]) if interval else None
+        return Difference(difference=self.mean, interval=bounds, seeds_measured=self.seeds_measured)
+
+
+def measure_gap(one: Side, other: Side, passages: Sequence[np.ndarray]) -> Gap:
+    """`one` minus `other`, as a mean over clients.
+
+    Passages are resampled with the seeds averaged, and seeds with the passages fixed. The variances are
+    added, which counts their interaction twice: with so few seeds, that is the safe side.
+    """
+    errors = [
+        (_error(ours.mean(0) - theirs.mean(0), groups), len(set(groups)))
+        for ours, theirs, groups in zip(one.scores, other.scores, passages, strict=True)
+    ]
+    noises = [Noise((error / len(errors)) ** 2, count) for error, count in errors if error is not None]
+    trained = [side.by_seed for side in (one, other) if side.trained]
+    singles = sum(len(scores) == 1 for scores in trained)
+    seeds = [
+        # A side with one seed is taken to vary as much as the other's seeds do.
+        Noise(error**2 * (1 + singles * len(scores)), len(scores))
+        for scores in trained
+        if (error := _error(scores, np.arange(len(scores)))) is not None
+    ]
+    mean = _exact(one.by_seed.mean() - other.by_seed.mean())
+    return Gap(mean, noises if len(noises) == len(errors) else None, seeds, seeds_measured=not singles)
+
+
+def _error(values: np.ndarray, groups: np.ndarray) -> float | None:
+    error = bootstrap(values, groups)[1]
+    return None if error is None else _exact(error)
+
+
+def _exact(points: float) -> float:
+    """Means of equal scores can differ in the last bit, which must not pass for a gain or for noise."""
+    return round(float(points), 9) + 0.0

@@ -1,0 +1,62 @@
+"""Whether a client should federate, and if the data cannot tell, how much of it would."""
+
+from collections.abc import Mapping
+from math import ceil, sqrt
+
+import numpy as np
+
+from experiments.compare.difference import Gap, Noise
+from fedqa.report.comparison.results import LEAST_GAIN, Needs, Verdict
+from fedqa.report.findings import FEW_PASSAGES
+from fedqa.scores.intervals import half_width
+
+
+def judge(gaps: Mapping[str, Gap], passages: int, seeds: int) -> Verdict:
+    """`gaps` has one client's gain over each baseline."""
+    outcomes = {role: _beats(gap) for role, gap in gaps.items()}
+    against = {role: gap.difference() for role, gap in gaps.items()}
+    if failed := [role for role, outcome in outcomes.items() if outcome is False]:
+        return Verdict(verdict="do not", because=failed, against=against)
+    if not (undecided := [role for role, outcome in outcomes.items() if outcome is None]):
+        return Verdict(verdict="federate", because=[], against=against)
+    needs = _needs([gaps[role] for role in undecided], passages, seeds)
+    return Verdict(verdict="too little data", because=undecided, against=against, needs=needs)
+
+
+def _beats(gap: Gap) -> bool | None:
+    if not _shows_noise(gap) or not (interval := gap.difference().interval):
+        return None
+    return True if interval[0] > 0 else False if interval[1] < LEAST_GAIN else None
+
+
+def _shows_noise(gap: Gap) -> bool:
+    """A few passages can gain exactly alike by chance, and then say nothing about the noise."""
+    return any(noise.variance or noise.samples >= FEW_PASSAGES for noise in gap.passages or ())
+
+
+def _needs(gaps: list[Gap], passages: int, seeds: int) -> Needs:
+    """One baseline that holds its own is enough to say no, whereas a yes must beat them all."""
+    needs = [_to_decide(gap, passages, seeds) for gap in gaps]
+    if against := [need for need, gap in zip(needs, gaps, strict=True) if gap.mean < LEAST_GAIN / 2]:
+        return min(against, key=lambda need: need.passages)
+    return Needs(passages=max(need.passages for need in needs), seeds=max(need.seeds for need in needs))
+
+
+def _to_decide(gap: Gap, passages: int, seeds: int) -> Needs:
+    """The sample at which the interval would clear 0 or stay under the least gain, if all else stayed."""
+    if not gap.passages or not _shows_noise(gap):
+        return Needs(passages=FEW_PASSAGES, seeds=seeds)
+    room = max(gap.mean, LEAST_GAIN - gap.mean)
+
+    def reach(more_passages: int, more_seeds: int, tests: list[Noise]) -> float:
+        grown = [(noise, more_passages) for noise in tests] + [(noise, more_seeds) for noise in gap.seeds]
+        variances = [noise.variance * noise.samples / (noise.samples + more) for noise, more in grown]
+        return half_width(variances, np.array([noise.samples + more - 1 for noise, more in grown]))
+
+    more_passages = more_seeds = 0
+    # No number of passages outweighs the seeds' noise, so that is first brought down to half the variance.
+    while reach(0, more_seeds, []) > room / sqrt(2):
+        more_seeds += ceil((seeds + more_seeds) / 10)
+    while reach(more_passages, more_seeds, gap.passages) >= room:
+        more_passages += ceil((passages + more_passages) / 20)
+    return Needs(passages=passages + more_passages, seeds=seeds + more_seeds)

@@ -1,0 +1,1 @@
+"""The page, plots and tables of a comparison, all drawn from comparison.json."""
