@@ -51,5 +51,5 @@ def _latex_text(text: str) -> str:
 
 
 def _texts(table: Table) -> list[list[str]]:
-    rows = [[entry.head for entry in table[0]], *([entry.text for entry in row] for row in table)]
+    rows = [[entry.head for entry in table[0]], *([entry.line for entry in row] for row in table)]
     return [[printable(text, WHOLE) for text in row] for row in rows]

@@ -1,5 +1,6 @@
 """A comparison's plots. Each variant has a marker and a dash of its own, so that they read without colour."""
 
+import math
 import textwrap
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from fedqa.report.plots import MOST_NAMED_ROWS
 _MARKERS = "os^DvPX<>*hp"
 _DASHES = ("-", (0, (5, 2)), (0, (1, 1.5)), (0, (6, 1.5, 1, 1.5)), (0, (3, 1.5, 1, 1.5, 1, 1.5)))
 _COLOURS = (BLUE, ORANGE, "#1c2530", "#1b7f5c", "#8a3f8f", GREY, "#a8861a")
-_LINE_LETTERS = 30
+_LINE_LETTERS = 32
 
 
 def write_plots(comparison: Comparison, folder: Path) -> dict[str, str]:
@@ -33,7 +34,8 @@ def _look(place: int) -> dict[str, Any]:
 
 
 def _label(name: str) -> str:
-    return textwrap.fill(printable(name, 3 * _LINE_LETTERS - 10), _LINE_LETTERS, break_on_hyphens=False)
+    words = " ".join(printable(word, _LINE_LETTERS) for word in name.split(" "))
+    return textwrap.fill(words, _LINE_LETTERS, break_on_hyphens=False, max_lines=4, placeholder=" …")
 
 
 def _rows(labels: list[str], height: float, right: float) -> tuple[Figure, Axes]:
@@ -63,6 +65,8 @@ def _verdicts(comparison: Comparison) -> Figure | None:
         )
     legend(axes)
     axes.axvline(0, color="k", linewidth=0.8, zorder=0.9)
+    for row in range(1, len(verdicts), 2):
+        axes.axhspan(row - 0.5, row + 0.5, color="#f2f5f8", zorder=0)
     axes.set_xlabel("Gain in test F1 from federating")
     return figure
 
@@ -95,26 +99,23 @@ def _bytes(comparison: Comparison) -> Figure | None:
         return None
     labels = [_label(variant.name) for variant in comparison.variants]
     legend_height = sum(0.1 + 0.15 * len(label.splitlines()) for label in labels)
-    figure, axes = canvas(max(4.2, 1.2 + legend_height), right=2.9, top=0.55)
+    figure, axes = canvas(max(4.2, 1.2 + legend_height), right=3.0, top=0.55)
     axes.set_xscale("log")
     for place, (variant, label) in enumerate(zip(comparison.variants, labels, strict=True)):
-        look = _look(place) | {"linestyle": _DASHES[place % len(_DASHES)], "label": label}
+        look: dict[str, Any] = _look(place) | {"linestyle": _DASHES[place % len(_DASHES)], "label": label}
         if sent := [(point.bytes, point.score) for point in variant.rounds if point.bytes]:
             axes.plot(*zip(*sent, strict=True), lw=1.5, ms=6, markevery=1 + len(sent) // 25, zorder=3, **look)
         else:
             # Nothing sent has no place on a log axis.
             axes.axhline(max(point.score for point in variant.rounds), lw=1, ms=6, clip_on=False, **look)
-    legend(axes, handlelength=3.6, bbox_to_anchor=(1.02, 1))
-    for target in comparison.targets:
-        axes.axhline(target, color="#c9ced4", linewidth=3, zorder=1)
-        axes.annotate(
-            f"target {target:g}",
-            (0.02, target),
-            (0, 3),
-            xycoords=("axes fraction", "data"),
-            textcoords="offset points",
-            size=8,
+    if targets := comparison.targets:
+        # One line with gaps, so that the legend has one entry for them all.
+        ends, heights = [0, 1, math.nan] * len(targets), [target for target in targets for _ in range(3)]
+        label = _label(f"target: {', '.join(f'{target:g}' for target in targets)}")
+        axes.plot(
+            ends, heights, c="#c9ced4", lw=3, zorder=1, label=label, transform=axes.get_yaxis_transform()
         )
+    legend(axes, handlelength=3.6, bbox_to_anchor=(1.02, 1))
     axes.set(xlabel="Traffic so far, in both directions", ylabel="Validation F1, mean of the clients")
     axes.margins(y=0.08)
     rate = bytes_per_second(comparison.bandwidth)

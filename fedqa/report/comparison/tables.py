@@ -16,6 +16,12 @@ class Entry(NamedTuple):
     values: dict[str, object]
     """The same for a spreadsheet: unrounded, with one figure to a column."""
     prose: bool = False
+    aside: str = ""
+    """What the page puts on a second line."""
+
+    @property
+    def line(self) -> str:
+        return f"{self.text} ({self.aside})" if self.aside else self.text
 
 
 Table = list[list[Entry]]
@@ -117,7 +123,11 @@ def _target(variant: Variant, cost: Cost, lead_cost: Cost) -> list[Entry]:
         # "More than nothing" would bound nothing.
         entry = _figure(head, key, spent.get(key) if cost.reached else spent.get(key) or None, form)
         value = entry.values[key]
-        text = entry.text if cost.reached or value is None else f"more than {entry.text}"
+        text = (
+            entry.text
+            if cost.reached or value is None
+            else f"{'more than' if key == 'bytes' else '>'} {entry.text}"
+        )
         return Entry(
             head,
             text,
@@ -144,7 +154,7 @@ def _ratio(cost: Cost, lead_cost: Cost) -> str:
     ours, theirs = (one.reached or one.more_than for one in (cost, lead_cost))
     if not (ours and theirs and ours.bytes and theirs.bytes) or not (cost.reached or lead_cost.reached):
         return ABSENT
-    bound = "more than " if not cost.reached else "less than " if not lead_cost.reached else ""
+    bound = "> " if not cost.reached else "< " if not lead_cost.reached else ""
     ratio = ours.bytes / theirs.bytes
     return f"{bound}{ratio:{',.0f' if ratio >= 100 else '.3g'}}×"
 
@@ -163,8 +173,13 @@ def _figure(head: str, key: str, value: float | None, form: str | Callable[[Any]
 
 
 def _difference(head: str, key: str, gain: Difference) -> Entry:
-    text = f"{gain.difference:+.1f}" + (f" ({interval(gain.interval, '+.1f')})" if gain.interval else "")
-    return Entry(head, text, {key: gain.difference} | _ends(key, gain.interval))
+    values = {key: gain.difference} | _ends(key, gain.interval)
+    return Entry(
+        head,
+        f"{gain.difference:+.1f}",
+        values,
+        aside=interval(gain.interval, "+.1f") if gain.interval else "",
+    )
 
 
 def _ends(key: str, bounds: Interval | None) -> dict[str, object]:

@@ -47,7 +47,7 @@ def print_comparison(comparison: Comparison, folder: Path) -> None:
 def _printed(table: Table, heads: tuple[str, ...]) -> Printed:
     rows = [[entry for entry in row if entry.head in heads] for row in table]
     printed = text_table(
-        [entry.head for entry in rows[0]], ([printable(entry.text, 120) for entry in row] for row in rows)
+        [entry.head for entry in rows[0]], ([printable(entry.line, 120) for entry in row] for row in rows)
     )
     for column, entry in zip(printed.columns, rows[0], strict=True):
         column.justify, column.no_wrap, column.overflow = (

@@ -6,7 +6,7 @@ PAGE = """\
 {% block body %}
 {% from "figure" import plot with context %}
 {% macro table(name) %}
-<div class="scroll"><table class="compared">
+<div class="{{ "scroll" if name in ("verdicts", "clients") else "wide" }}"><table class="compared">
 <thead><tr>{% for entry in tables[name][0] %}
 <th{% if entry.prose %} class="text"{% endif %}>{{ entry.head }}</th>
 {% endfor %}</tr></thead>
@@ -15,7 +15,8 @@ PAGE = """\
 <tr{% if name == "targets" and loop.changed(row[0].text) %} class="opens"{% endif %}>{% for entry in row %}
 <td{% if entry.prose %} class="text" dir="auto"{% endif %}>
 {%- if name != "clients" and entry.head in ("Verdict", "F1") %}<b>{{ entry.text }}</b>
-{%- else %}{{ entry.text }}{% endif %}</td>
+{%- elif name == "verdicts" and entry.aside %}{{ entry.text }}<br><small>{{ entry.aside }}</small>
+{%- else %}{{ entry.line }}{% endif %}</td>
 {% endfor %}</tr>
 {% endfor %}
 </tbody>
@@ -31,11 +32,12 @@ PAGE = """\
 {% if tables.verdicts %}
 <p>The verdicts are on <b>{{ lead.name }}</b>, with {{ lead.seeds | length | counted("seed") }}. To pay for a
 client, federating must beat training alone,
-{% if "untrained" in lead.baselines %}the untrained model with thresholds fitted in the same way,{% endif %}
+{% if "untrained" in lead.baselines %}the untrained model with thresholds fitted in the same way, {% endif %}
 and always abstaining. F1 measures the words that an answer shares with the correct one, from 0 to 100.</p>
 {% call table("verdicts") %}
-Gains in test F1, with 95% intervals. Federate: every interval lies above 0. Do not: one of the others ends
-below a gain of {{ least_gain | number("g") }}. What would tell assumes that the gains stay as measured.
+Gains in test F1, with 95% intervals. Federate: every interval lies above 0. Do not: some interval reaches
+down to 0 and stays below a gain of {{ least_gain | number("g") }}.
+What would tell assumes that the gains stay as measured.
 {% endcall %}
 {% endif %}
 {% for caution in cautions %}
