@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import hypot
 from typing import NamedTuple
 
 import numpy as np
 
 from fedqa.report.comparison.results import Difference
-from fedqa.scores.intervals import around, bootstrap, within_scale
+from fedqa.scores.intervals import bootstrap, half_width
 
 
 class Side(NamedTuple):
@@ -37,17 +38,26 @@ class Gap:
     def difference(self) -> Difference:
         interval = None
         if self.passages:
-            variances, samples = np.array(self.passages + self.seeds).T
-            interval = within_scale(around(self.mean, variances, samples - 1), -100)
-        bounds = (interval[0], interval[1]) if interval else None
-        return Difference(difference=self.mean, interval=bounds, seeds_measured=self.seeds_measured)
+            width = hypot(reach(self.passages), reach(self.seeds))
+            interval = (max(-100, self.mean - width), min(100, self.mean + width))
+        return Difference(difference=self.mean, interval=interval, seeds_measured=self.seeds_measured)
+
+
+def reach(noises: Sequence[Noise], more: int = 0) -> float:
+    """The half-width that one kind of noise gives, with `more` samples than there are.
+
+    Passages and seeds each keep their own quantile. A joint one is too small whenever a few seeds agree by
+    chance, since the many passages then seem to be all that matters.
+    """
+    variances = [noise.variance * noise.samples / (noise.samples + more) for noise in noises]
+    return half_width(variances, [noise.samples + more - 1 for noise in noises])
 
 
 def measure_gap(one: Side, other: Side, passages: Sequence[np.ndarray]) -> Gap:
     """`one` minus `other`, as a mean over clients.
 
-    Passages are resampled with the seeds averaged, and seeds with the passages fixed. The variances are
-    added, which counts their interaction twice: with so few seeds, that is the safe side.
+    Passages are resampled with the seeds averaged, and seeds with the passages fixed. That counts their
+    interaction twice, which with so few seeds is the safe side.
     """
     errors = [
         (_error(ours.mean(0) - theirs.mean(0), groups), len(set(groups)))

@@ -29,7 +29,7 @@ class Outcome:
 
 def tests_of(folds: Iterable[Sequence[Shard]]) -> dict[str, list[Dialogue]]:
     """Each client's test dialogues, fold after fold."""
-    tests = defaultdict(list)
+    tests: dict[str, list[Dialogue]] = defaultdict(list)
     for shard in (shard for shards in folds for shard in shards):
         tests[shard.name] += shard.test
     return tests

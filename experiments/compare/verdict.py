@@ -1,14 +1,11 @@
 """Whether a client should federate, and if the data cannot tell, how much of it would."""
 
 from collections.abc import Mapping
-from math import ceil, sqrt
+from math import ceil, hypot, sqrt
 
-import numpy as np
-
-from experiments.compare.difference import Gap, Noise
+from experiments.compare.difference import Gap, reach
 from fedqa.report.comparison.results import LEAST_GAIN, Needs, Verdict
 from fedqa.report.findings import FEW_PASSAGES
-from fedqa.scores.intervals import half_width
 
 
 def judge(gaps: Mapping[str, Gap], passages: int, seeds: int) -> Verdict:
@@ -47,16 +44,10 @@ def _to_decide(gap: Gap, passages: int, seeds: int) -> Needs:
     if not gap.passages or not _shows_noise(gap):
         return Needs(passages=FEW_PASSAGES, seeds=seeds)
     room = max(gap.mean, LEAST_GAIN - gap.mean)
-
-    def reach(more_passages: int, more_seeds: int, tests: list[Noise]) -> float:
-        grown = [(noise, more_passages) for noise in tests] + [(noise, more_seeds) for noise in gap.seeds]
-        variances = [noise.variance * noise.samples / (noise.samples + more) for noise, more in grown]
-        return half_width(variances, np.array([noise.samples + more - 1 for noise, more in grown]))
-
     more_passages = more_seeds = 0
-    # No number of passages outweighs the seeds' noise, so that is first brought down to half the variance.
-    while reach(0, more_seeds, []) > room / sqrt(2):
+    # No number of passages outweighs the seeds' noise, so that is first brought down to its half of the room.
+    while reach(gap.seeds, more_seeds) > room / sqrt(2):
         more_seeds += ceil((seeds + more_seeds) / 10)
-    while reach(more_passages, more_seeds, gap.passages) >= room:
+    while hypot(reach(gap.passages, more_passages), reach(gap.seeds, more_seeds)) >= room:
         more_passages += ceil((passages + more_passages) / 20)
     return Needs(passages=passages + more_passages, seeds=seeds + more_seeds)
