@@ -25,6 +25,8 @@ class Side(NamedTuple):
 class Noise(NamedTuple):
     variance: float
     samples: int
+    fading: float = 0
+    """Of seeds: the share due to their differing on single passages, which fades with more of those."""
 
 
 @dataclass(frozen=True)
@@ -64,16 +66,24 @@ def measure_gap(one: Side, other: Side, passages: Sequence[np.ndarray]) -> Gap:
         for ours, theirs, groups in zip(one.scores, other.scores, passages, strict=True)
     ]
     noises = [Noise((error / len(errors)) ** 2, count) for error, count in errors if error is not None]
-    trained = [side.by_seed for side in (one, other) if side.trained]
-    singles = sum(len(scores) == 1 for scores in trained)
-    seeds = [
-        # A side with one seed is taken to vary as much as the other's seeds do.
-        Noise(error**2 * (1 + singles * len(scores)), len(scores))
-        for scores in trained
-        if (error := _error(scores, np.arange(len(scores)))) is not None
-    ]
+    trained = [side for side in (one, other) if side.trained]
+    singles = sum(len(side.by_seed) == 1 for side in trained)
+    seeds = [_seed_noise(side, passages, singles) for side in trained if len(side.by_seed) > 1]
     mean = _exact(one.by_seed.mean() - other.by_seed.mean())
     return Gap(mean, noises if len(noises) == len(errors) else None, seeds, seeds_measured=not singles)
+
+
+def _seed_noise(side: Side, passages: Sequence[np.ndarray], singles: int) -> Noise:
+    """Each of the `singles` sides with one seed is taken to vary as much as this side's seeds do."""
+    count = len(side.by_seed)
+    variance = (_error(side.by_seed, np.arange(count)) or 0) ** 2
+    errors = [
+        _error(deviation, groups) or 0
+        for scores, groups in zip(side.scores, passages, strict=True)
+        for deviation in scores - scores.mean(0)
+    ]
+    fading = np.square(errors).sum() / (count * (count - 1) * len(passages) ** 2)
+    return Noise(variance * (1 + singles * count), count, min(1, fading / variance) if variance else 0)
 
 
 def _error(values: np.ndarray, groups: np.ndarray) -> float | None:

@@ -1,7 +1,7 @@
 """Whether a client should federate, and if the data cannot tell, how much of it would."""
 
 from collections.abc import Mapping
-from math import ceil, hypot, sqrt
+from math import ceil, hypot, inf, sqrt
 
 from experiments.compare.difference import Gap, reach
 from fedqa.report.comparison.results import LEAST_GAIN, Needs, Verdict
@@ -44,10 +44,16 @@ def _to_decide(gap: Gap, passages: int, seeds: int) -> Needs:
     if not gap.passages or not _shows_noise(gap):
         return Needs(passages=FEW_PASSAGES, seeds=seeds)
     room = max(gap.mean, LEAST_GAIN - gap.mean)
+
+    def seed_reach(all_passages: float, more_seeds: int) -> float:
+        faded = 1 - passages / all_passages
+        left = [noise._replace(variance=noise.variance * (1 - faded * noise.fading)) for noise in gap.seeds]
+        return reach(left, more_seeds)
+
     more_passages = more_seeds = 0
-    # No number of passages outweighs the seeds' noise, so that is first brought down to its half of the room.
-    while reach(gap.seeds, more_seeds) > room / sqrt(2):
+    # Seed noise that no number of passages removes is first brought down to its half of the room.
+    while seed_reach(inf, more_seeds) > room / sqrt(2):
         more_seeds += ceil((seeds + more_seeds) / 10)
-    while hypot(reach(gap.passages, more_passages), reach(gap.seeds, more_seeds)) >= room:
+    while hypot(reach(gap.passages, more_passages), seed_reach(passages + more_passages, more_seeds)) >= room:
         more_passages += ceil((passages + more_passages) / 20)
     return Needs(passages=passages + more_passages, seeds=seeds + more_seeds)

@@ -1,6 +1,7 @@
+import numpy as np
 import pytest
 
-from experiments.compare.difference import Gap, Noise
+from experiments.compare.difference import Gap, Noise, Side, measure_gap
 from experiments.compare.verdict import judge
 
 
@@ -39,3 +40,15 @@ def test_one_baseline_that_looks_better_is_the_short_way_to_a_verdict():
 def test_where_seeds_are_the_noise_more_seeds_are_asked_for():
     needs = judge({"alone": gap(4, 0.1, seed_error=1.5)}, passages=40, seeds=3).needs
     assert (needs.passages, needs.seeds) == (40, 6)
+
+
+def test_seed_noise_on_single_passages_is_met_with_passages_and_not_with_seeds():
+    def gain(ours):
+        return measure_gap(Side([ours]), Side([np.full((1, 12), 50.0)], trained=False), [np.arange(12)])
+
+    # Both have seeds at 54.5, 52 and 49.5, a variance of 2.08. In the first, single passages explain 1.33.
+    signs = np.array([[1], [0], [-1]])
+    patchy, even = gain(52 + 30 * np.eye(3, 12) * signs), gain(52 + 2.5 * signs + np.arange(12) % 2 - 0.5)
+    assert (patchy.seeds[0].fading, even.seeds[0].fading) == pytest.approx((0.64, 0), abs=0.03)
+    patchy_needs, even_needs = (judge({"alone": one}, passages=12, seeds=3).needs for one in (patchy, even))
+    assert patchy_needs.seeds < even_needs.seeds and patchy_needs.passages > even_needs.passages
