@@ -9,12 +9,14 @@ from typing import Any
 import torch
 
 from clients.client import Client, introduce
+from clients.wire import Wire
 from fedqa.config import OWNER_ONLY, Settings
 from fedqa.data.dialogue import Shard
 from fedqa.data.shards import load_shards
 from fedqa.errors import InputError, RunError
 from fedqa.files import write_atomically
 from fedqa.fingerprints import code_fingerprint
+from fedqa.methods import find_method, method_code
 from fedqa.model.backbone import Backbone
 from fedqa.model.hardware import use_threads
 from fedqa.payload import Payload
@@ -24,8 +26,8 @@ from fedqa.seam import EVERY_NODE
 class Node:
     """Its owner's `settings` say where the data is and what hardware to use; requests bring the rest."""
 
-    def __init__(self, settings: Settings, folder: Path) -> None:
-        self._own, self._folder = settings, folder
+    def __init__(self, settings: Settings, folder: Path, make_client: type[Client] = Client) -> None:
+        self._own, self._folder, self._make_client = settings, folder, make_client
         self._backbone: Backbone | None = None
 
     @cached_property
@@ -48,13 +50,24 @@ class Node:
         settings = Settings.model_validate(fields["settings"] | own)
         if fields["kind"] == "greet":
             clients = {name: introduce(shard) for name, shard in self.shards.items()}
-            return Payload({"clients": clients} | _describe(self._load_backbone(settings)))
-        client = Client(self.shards[name], settings, self._load_backbone(settings), self._client_folder(name))
+            described = _describe(self._load_backbone(settings))
+            return Payload({"clients": clients, "method_code": method_code(settings)} | described)
+        pool = (
+            [one for shard in self.shards.values() for one in shard.train]
+            if find_method(settings).pools
+            else []
+        )
+        client = self._make_client(
+            self.shards[name], settings, self._load_backbone(settings), self._client_folder(name), pool
+        )
         (client.folder / "error.txt").unlink(missing_ok=True)
         if fields["kind"] == "open":
             return client.open(fields["send_weights"])
         if fields["kind"] == "round":
-            return client.take_round(fields["round"], request.weights, fields["trains"], fields["best"])
+            wire = Wire(settings, client.state, client.first_shared)
+            download = wire.receive(request)
+            reply = client.take_round(fields["round"], download, fields["trains"], fields["best"])
+            return Payload(reply.fields, wire.send(fields["round"], download, reply.weights))
         return client.finish(fields["round"], request.weights)
 
     def _load_backbone(self, settings: Settings) -> Backbone:

@@ -9,7 +9,7 @@ from clients.training import Hearsay
 from fedqa.data.dialogue import Answer
 from fedqa.files import read_json, write_json
 from fedqa.model.hypernetwork import Condition
-from fedqa.payload import Payload, Weights, read_payload, write_payload
+from fedqa.payload import Payload, Weights, nested, read_payload, unnested, write_payload
 from fedqa.tasks.reading.decoding import Calibration
 
 
@@ -25,13 +25,25 @@ class PrivateState:
         arrays = read_payload(self._folder / "condition.bin").weights
         return Condition(**{name: torch.tensor(array, device=device) for name, array in arrays.items()})
 
-    def save_weights(self, number: int, weights: Weights) -> None:
-        write_payload(self._folder / f"weights-{number}.bin", Payload({}, weights))
+    def save_weights(self, number: int, weights: Weights, memory: Weights) -> None:
+        tensors = nested("private", weights) | nested("memory", memory)
+        write_payload(self._folder / f"weights-{number}.bin", Payload({}, tensors))
 
-    def weights(self, number: int) -> Weights:
-        """Those of the last round up to `number` in which it trained; none if it never has."""
-        trained = self._last_trained(number)
-        return read_payload(self._folder / f"weights-{trained}.bin").weights if trained else {}
+    def weights(self, number: int) -> tuple[Weights, Weights]:
+        """The private weights and the method's memory, from its last training up to round `number`."""
+        tensors = self._tensors("weights", self._latest("weights", number))
+        return unnested("private", tensors), unnested("memory", tensors)
+
+    def save_wire(self, number: int, download: Weights, lost: Weights) -> None:
+        tensors = nested("download", download) | nested("lost", lost)
+        write_payload(self._folder / f"wire-{number}.bin", Payload({}, tensors))
+
+    def download(self, number: int) -> Weights:
+        return unnested("download", self._tensors("wire", number))
+
+    def lost(self, number: int) -> Weights:
+        """What compression left out of its uploads before round `number`."""
+        return unnested("lost", self._tensors("wire", self._latest("wire", number - 1)))
 
     def save_calibration(self, number: int, calibration: Calibration) -> None:
         write_json(self._folder / f"calibration-{number}.json", asdict(calibration))
@@ -51,8 +63,9 @@ class PrivateState:
 
     def prune(self, number: int, best: int) -> None:
         """Keeps what a repeat of round `number` needs, and the test of round `best` and of round 0."""
-        needed = {
-            "weights": {self._last_trained(best), self._last_trained(number)},
+        needed: dict[str, set[int | None]] = {
+            "weights": {self._latest("weights", best), self._latest("weights", number)},
+            "wire": {self._latest("wire", number - 1)},
             "calibration": {0, best, number - 1},
         }
         for kind, rounds in needed.items():
@@ -60,8 +73,11 @@ class PrivateState:
                 if saved < number and saved not in rounds:
                     path.unlink()
 
-    def _last_trained(self, number: int) -> int:
-        return max((saved for saved in self._saved("weights") if saved <= number), default=0)
+    def _tensors(self, kind: str, number: int | None) -> Weights:
+        return {} if number is None else read_payload(self._folder / f"{kind}-{number}.bin").weights
+
+    def _latest(self, kind: str, number: int) -> int | None:
+        return max((saved for saved in self._saved(kind) if saved <= number), default=None)
 
     def _saved(self, kind: str) -> dict[int, Path]:
         return {int(path.stem.partition("-")[2]): path for path in self._folder.glob(f"{kind}-*")}

@@ -8,10 +8,12 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
-from fedqa.config import Settings
+from fedqa.config import Settings, TrainSettings
 from fedqa.data.dialogue import Dialogue
+from fedqa.methods.method import Loss
 from fedqa.model.backbone import Backbone
 from fedqa.model.trainable import Trainable
+from fedqa.payload import Weights
 from fedqa.selection.policies import POLICIES
 from fedqa.tasks.reading.conversation import Heard, converse, dialogue_query
 from fedqa.tasks.reading.decoding import Calibration
@@ -40,6 +42,11 @@ def predicted_hearsay(
     return [list(islice(heard, len(dialogue.turns))) for dialogue in shortened]
 
 
+def with_proximal_term(loss: Loss, download: Weights, mu: float) -> Loss:
+    """FedProx (Li et al. 2020)."""
+    return (lambda batch: loss(batch) + mu / 2 * batch.distance(download)) if mu else loss
+
+
 def train(
     model: Trainable,
     backbone: Backbone,
@@ -47,13 +54,9 @@ def train(
     dialogues: Sequence[Dialogue],
     hearsay: Hearsay,
     seed: int,
+    loss: Loss = lambda batch: batch.loss,
 ) -> None:
-    random = np.random.default_rng(seed)
-    rates = {model.hyper: settings.train.learning_rate, model.head: settings.train.head_learning_rate}
-    model.hyper.requires_grad_(settings.train.learning_rate > 0)
-    optimiser = torch.optim.Adam(
-        [{"params": part.parameters(), "lr": lr} for part, lr in rates.items()], fused=True
-    )
+    random, optimiser = np.random.default_rng(seed), _optimiser(model, settings.train)
     turns = [
         (dialogue, heard[:number], turn.answer)
         for dialogue, heard in zip(dialogues, hearsay, strict=True)
@@ -72,8 +75,16 @@ def train(
             examples.append(
                 make_example(backbone, settings, query, answer, None if settings.exact else random)
             )
-        patch, head = model()
-        batch_loss(backbone, patch, head, examples).backward()
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        loss(batch_loss(backbone, model, examples)).backward()
+        torch.nn.utils.clip_grad_norm_(model.trained.values(), 1.0)
         optimiser.step()
         optimiser.zero_grad()
+
+
+def _optimiser(model: Trainable, settings: TrainSettings) -> torch.optim.Adam:
+    groups: dict[float, list[torch.Tensor]] = {}
+    for name, parameter in model.parameters.items():
+        rate = settings.head_learning_rate if name.startswith("head.") else settings.learning_rate
+        parameter.requires_grad_(rate > 0 and name in model.trained)
+        groups.setdefault(rate, []).append(parameter)
+    return torch.optim.Adam([{"params": group, "lr": rate} for rate, group in groups.items()], fused=True)

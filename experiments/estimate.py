@@ -9,8 +9,9 @@ from experiments.bench.rate import product_rate
 from fedqa.config import Settings
 from fedqa.data.dialogue import Dialogue, Shard
 from fedqa.files import read_json
-from fedqa.methods import METHODS
+from fedqa.methods import find_method
 from fedqa.model.hardware import choose_device, choose_precision, use_threads
+from fedqa.model.replaceable import LORA, WHOLE
 
 CHARACTERS_PER_TOKEN, QUESTION_TOKENS = 4.4, 22
 SHARE_OF_PRODUCT_RATE = {"fp32": 0.8, "bf16": 0.55, "int8": 0.35}
@@ -21,8 +22,9 @@ START_SECONDS = 8
 def estimate_seconds(settings: Settings, shards: Sequence[Shard]) -> float:
     """Counts passes of a token through a layer, and times one matrix product."""
     depth, width = _shape(settings.backbone)
-    patched = settings.patch.layers or (depth if settings.exact else depth / 2)
-    rounds = settings.rounds * METHODS[settings.method].trains
+    inside = find_method(settings).parts & (LORA | WHOLE)
+    patched = settings.patch.layers or (depth if settings.exact or inside else depth / 2)
+    rounds = settings.rounds * bool(find_method(settings).trains)
     train, val, test = (
         sum(_tokens(dialogue) for shard in shards for dialogue in getattr(shard, split))
         for split in ("train", "val", "test")
@@ -32,11 +34,12 @@ def estimate_seconds(settings: Settings, shards: Sequence[Shard]) -> float:
         kept = settings.train.passage_tokens
         trained = sum(_tokens(dialogue, kept) for shard in shards for dialogue in shard.train)
     steps = rounds * settings.client_share * settings.train.epochs
-    passes = steps * 2.2 * trained * patched + bool(rounds) * (1.5 * train + test) * depth
+    passes = steps * 2.2 * trained * patched + bool(rounds) * 1.5 * train * depth
+    passes += bool(rounds) * settings.test_untrained * test * depth
     passes += ((rounds + 4) * val * 0.8 + test) * depth
     use_threads(settings)
     device = choose_device(settings.device)
-    precision = choose_precision(settings, device)
+    precision = choose_precision(settings, device, not inside & WHOLE)
     rate = product_rate(precision, device, repeats=4) * SHARE_OF_PRODUCT_RATE[precision]
     return START_SECONDS + passes * 24 * width**2 / rate
 

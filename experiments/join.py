@@ -14,7 +14,7 @@ from fedqa.data.shards import load_shards
 from fedqa.errors import InputError
 from fedqa.experiment import as_paths, flatten, load_settings
 from fedqa.files import read_json
-from fedqa.methods import METHODS
+from fedqa.methods import find_method
 from fedqa.model.backbone import Backbone
 from fedqa.model.hardware import use_threads
 from strategies.checkpoints import Checkpoints
@@ -38,15 +38,17 @@ def join(
     run = finished_run(run)
     revision = read_config(run)["record"]["revision"]
     settings = _newcomer_settings(run, as_paths(data), flatten(set or {}))
-    if not METHODS[settings.method].shares:
-        raise InputError(f"{run} was trained with method={settings.method}, which shares no hypernetwork")
+    if not find_method(settings).shares:
+        raise InputError(f"{run} was trained with method={settings.method}, which shares no weights")
     if not (best := read_json(run / "summary.json")["best_round"]):
         raise InputError(f"no round of {run} beat the untrained model, so it has nothing to give a newcomer")
     folder, shard = claim_model_folder(out), _pick(load_shards(settings.data), client)
-    shared = Checkpoints(run).weights(best)
+    view, *others = set(Checkpoints(run).state(best).views.values())
+    if others:
+        raise InputError(f"the clients of {run} ended with different weights, so none are a newcomer's")
     use_threads(settings)
     with tempfile.TemporaryDirectory() as private:
-        fit_newcomer(Client(shard, settings, Backbone(settings, revision), Path(private)), shared)
+        fit_newcomer(Client(shard, settings, Backbone(settings, revision), Path(private)), view.weights)
         export_client(Path(private), folder, with_backbone)
         return read_json(Path(private) / "scores.json")
 

@@ -1,59 +1,59 @@
-"""Screens settings cheaply: the rounds' training alone, on gold history, then one validation pass.
+"""Screens settings cheaply: the rounds' training on gold history, then one validation pass.
 
     python -m experiments.screen --data FILE --set data.max_train=8 --try train.learning_rate=0.01 --try ""
 
-Each --try holds changes separated by blanks. Every client trains in every round, weighted by its turns.
-The test split is never read.
+Each --try holds changes separated by blanks. It is a run like any other, but for what its clients skip:
+the earlier rounds' validation, and the test split, which is never read.
 """
 
 import argparse
+import io
+import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 import torch
 
-from clients.training import gold_hearsay, train
+from clients.client import Client
+from clients.node import Node
 from experiments.commands.options import add_experiment_options, changes_from
+from experiments.engines.local import send_to
 from experiments.presets import resolve_settings
 from fedqa.config import Settings
 from fedqa.data.dialogue import Shard
-from fedqa.data.shards import load_shards
 from fedqa.experiment import parse_changes
-from fedqa.methods import METHODS
-from fedqa.model.backbone import Backbone
-from fedqa.model.trainable import Trainable
-from fedqa.seeds import derive_seed
-from fedqa.tasks.reading.condition import describe_client
+from fedqa.methods import find_method
+from fedqa.tasks.reading.condition import has_polar_answers
 from fedqa.tasks.reading.conversation import converse
 from fedqa.tasks.reading.decoding import Calibration
 from fedqa.tasks.reading.evidence import Model
 from fedqa.tasks.reading.fitting import calibrate, mean_f1
 from fedqa.tasks.reading.loss import target_outcomes
-from strategies.aggregation import WeightedMean
+from strategies.handshake import shake_hands
+from strategies.loop import Server
 
 
 def screen(settings: Settings) -> dict[str, float]:
-    shards, backbone = load_shards(settings.data), Backbone(settings)
-    models = [Trainable(settings, backbone, describe_client(backbone, settings, s.train, 0)) for s in shards]
-    method, began = METHODS[settings.method], time.perf_counter()
-    for number in range(1, 1 + settings.rounds * method.trains):
-        mean = WeightedMean(method.split(models[0].weights(), bool(settings.train.share_head))[0])
-        for shard, model in zip(shards, models, strict=True):
-            seed = derive_seed(settings.seed, "training", shard.name, number)
-            train(model, backbone, settings, shard.train, gold_hearsay(shard.train), seed)
-            shared, _ = method.split(model.weights(), bool(settings.train.share_head))
-            mean.add(shard.name, shared, sum(len(dialogue.turns) for dialogue in shard.train))
-        for model in models:
-            model.assign(mean.result())
-    trained = time.perf_counter()
-    fixed = [Model.of(settings, backbone, model) for model in models]
-    f1, loss = np.mean([_validate(model, shard) for model, shard in zip(fixed, shards, strict=True)], axis=0)
-    return {"f1": f1, "loss": loss, "train_s": trained - began, "validate_s": time.perf_counter() - trained}
+    last, results = settings.rounds * bool(find_method(settings).trains), []
+
+    class Hasty(Client):
+        def validate(self, model: Model, number: int) -> tuple[Calibration, float]:
+            if number == last:
+                results.append(_validate(model, self.shard))
+            return Calibration(polar=True), 0
+
+    began, settings = time.perf_counter(), settings.model_copy(update={"history": "gold"})
+    with tempfile.TemporaryDirectory() as scratch:
+        send = send_to(Node(settings, Path(scratch), Hasty))
+        Server(send, shake_hands(send, settings, Path(scratch)), Path(scratch), io.StringIO()).take_rounds()
+    f1, loss = np.mean(results, axis=0)
+    return {"f1": f1, "loss": loss, "seconds": time.perf_counter() - began}
 
 
 def _validate(model: Model, shard: Shard) -> tuple[float, float]:
     read = model.remembering()
-    calibration = calibrate(read, model.settings, Calibration(polar=True), shard.val)
+    calibration = calibrate(read, model.settings, Calibration(has_polar_answers(shard.train)), shard.val)
     turns = list(converse(read, model.settings, calibration, shard.val))
     losses = []
     for turn in turns:
@@ -69,7 +69,7 @@ if __name__ == "__main__":
     parser.add_argument("--try", action="append", dest="trials", required=True, metavar="CHANGES")
     options = parser.parse_args()
     for trial in options.trials:
-        changes = changes_from(options) | parse_changes(trial.split()) | {"history": "gold"}
+        changes = changes_from(options) | parse_changes(trial.split())
         result = screen(resolve_settings(options.experiment, options.data, changes))
         print(
             *(f"{key} {value:.3f}" for key, value in result.items()),

@@ -1,8 +1,9 @@
-"""Every setting, with its default and its meaning."""
+"""Every setting, with its default and its meaning. A method may bring defaults of its own."""
 
+import os
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 History = Literal["combined", "confidence", "uncertainty", "all", "none", "gold"]
 Precision = Literal["fp32", "bf16", "int8"]
@@ -64,7 +65,7 @@ class PatchSettings(Section):
     kind: Literal["adapter", "lora"] = "adapter"
     """`adapter` follows attention and the feed-forward block; `lora` changes query and value."""
     layers: int | None = Field(None, ge=1)
-    """How many upper layers are patched; by default half, or all with `exact`."""
+    """How many upper layers are patched; by default half, or all with `exact`, peft or a trained backbone."""
     rank: int = Field(16, ge=1)
     """Width of a patch."""
 
@@ -96,7 +97,7 @@ class HyperSettings(Section):
 
 class TrainSettings(Section):
     learning_rate: float = Field(5e-3, ge=0)
-    """Adam's rate for the hypernetwork; 0 freezes it."""
+    """Adam's rate for all but the head; 0 freezes that."""
     head_learning_rate: float = Field(3e-4, gt=0)
     """Adam's rate for the head."""
     batch_size: int = Field(4, ge=1)
@@ -105,6 +106,8 @@ class TrainSettings(Section):
     """Passes over a client's training turns in one round."""
     passage_tokens: int = Field(64, ge=1)
     """About how many of a passage's tokens the patched layers train on; all with `exact`."""
+    proximal: float = Field(0, ge=0)
+    """FedProx's μ: the loss gains μ/2 times the shared weights' squared distance from the download."""
     share_head: bool | None = None
     """Average the head too; by default only where the backbone brings no QA head."""
 
@@ -120,13 +123,44 @@ class SelectionSettings(Section):
     turns: int = Field(1, ge=0)
     """Earlier turns that the model reads."""
     mark: bool = True
-    """Let the head favour passage tokens by their distance from the last span that was kept."""
+    """Let the head favour passage tokens by their place among the spans that were kept."""
     masks: int = Field(10, ge=1)
     """Dropout masks behind the uncertainty."""
     dropout: float = Field(0.1, gt=0, lt=1)
     """Their dropout rate."""
     step2_round: int | None = Field(None, ge=2)
     """First round that trains on predicted history; by default the one after half of `rounds`."""
+
+
+class ServerSettings(Section):
+    aggregation: Literal["mean", "median", "trimmed"] = "mean"
+    """How updates are combined, weight by weight. Only the mean uses `weighting`."""
+    trim: float = Field(0.2, gt=0, lt=0.5)
+    """Share of the updates that `trimmed` leaves out at each end, rounded up while any remain."""
+    optimiser: Literal["none", "momentum", "adam"] = "none"
+    """What the server does with the step from its weights to the aggregate."""
+    learning_rate: float | None = Field(None, gt=0)
+    """The length of that step; by default 1, or for `adam` four times `train.learning_rate`."""
+    momentum: float = Field(0.5, ge=0, lt=1)
+    """Share of the last step that `momentum` and `adam` carry on."""
+
+
+class CompressionSettings(Section):
+    bits: int = 32
+    """Bits for each weight that travels: 8, 4 or 2 send changes only, and 32 sends the weights whole."""
+    error_feedback: bool = True
+    """Add what rounding lost to the next message."""
+
+    @field_validator("bits")
+    @classmethod
+    def _fill_whole_bytes(cls, bits: int) -> int:
+        if bits not in (32, 8, 4, 2):
+            raise ValueError("it must be 32, 8, 4 or 2")
+        return bits
+
+    @property
+    def on(self) -> bool:
+        return self.bits < 32
 
 
 class CacheSettings(Section):
@@ -144,8 +178,12 @@ class RaySettings(Section):
 class Settings(Section):
     task: Literal["reading"] = "reading"
     """What the model is asked to do."""
-    method: Literal["hyper", "local", "zero-shot"] = "hyper"
-    """What trains and what is shared."""
+    method: str = "hyper"
+    """What trains and what is shared: a built-in method's name, or a plugin's."""
+    plugins: tuple[str, ...] = ()
+    """Python files that define methods of your own."""
+    options: dict[str, float] = Field(default_factory=dict)
+    """A plugin's own numbers (`options.NAME=VALUE`)."""
     history: History = "combined"
     """Which earlier answers the model reads."""
     backbone: str = "deepset/tinyroberta-squad2"
@@ -160,6 +198,10 @@ class Settings(Section):
     """Share of the clients that train in each round."""
     weighting: Literal["turns", "equal"] = "turns"
     """A client's weight in the average."""
+    topology: Literal["star", "complete", "ring", "random"] = "star"
+    """`star` has a server. The others are peer to peer: each client averages with its neighbours."""
+    neighbours: int = Field(2, ge=1)
+    """Of each client in a `ring` or `random` topology. `client_share` of them are heard in a round."""
     test_untrained: bool = True
     """Test the untrained model too, for the gain over it."""
     exact: bool = False
@@ -176,8 +218,15 @@ class Settings(Section):
     train: TrainSettings = TrainSettings()
     reading: ReadingSettings = ReadingSettings()
     selection: SelectionSettings = SelectionSettings()
+    server: ServerSettings = ServerSettings()
+    compression: CompressionSettings = CompressionSettings()
     cache: CacheSettings = CacheSettings()
     ray: RaySettings = RaySettings()
+
+    @field_validator("plugins", mode="before")
+    @classmethod
+    def _split_list(cls, given: object) -> object:
+        return [path for path in given.split(os.pathsep) if path] if isinstance(given, str) else given
 
     @model_validator(mode="after")
     def _exact_means_exact(self) -> Self:
@@ -186,9 +235,9 @@ class Settings(Section):
         return self
 
 
-OWNER_ONLY = {"data", "cache", "device", "threads", "ray"}
+OWNER_ONLY = {"data", "cache", "device", "threads", "ray", "plugins"}
 """Settings that a node takes from its owner. No request carries them."""
-SERVER_ONLY = {"rounds", "target", "client_share", "weighting"}
+SERVER_ONLY = {"rounds", "target", "client_share", "weighting", "neighbours", "server"}
 """Settings that only the round loop reads."""
 FEDERATING_ONLY = {"client_share", "weighting", "topology", "neighbours", "server", "compression"}
 FEDERATING_ONLY |= {"train.proximal", "train.share_head"}

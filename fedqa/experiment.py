@@ -5,14 +5,16 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from fedqa.config import MAY_CHANGE, ClientFiles, Settings
 from fedqa.errors import InputError
-from fedqa.fingerprints import method_fingerprint
+from fedqa.methods import check_method, find_method, method_code
 from fedqa.seeds import derive_seed
+
+Model = TypeVar("Model", bound=BaseModel)
 
 
 def load_settings(
@@ -30,7 +32,9 @@ def load_settings(
         _assign(tree, "data.clients", {})
     for key, value in (changes or {}).items():
         _assign(tree, key, value)
-    return _anchor_paths(_validate(tree, ""), Path.cwd())
+    settings = _with_method_defaults(_anchor_paths(_validate(tree, ""), Path.cwd()))
+    check_method(find_method(settings))
+    return settings
 
 
 def as_paths(data: str | Path | Sequence[str | Path]) -> Sequence[str | Path]:
@@ -40,7 +44,7 @@ def as_paths(data: str | Path | Sequence[str | Path]) -> Sequence[str | Path]:
 def default_folder(settings: Settings) -> Path:
     """Named after the settings, so that the same command resumes and another one starts afresh."""
     fixed = settings.model_dump_json(exclude=MAY_CHANGE)
-    return Path("runs") / f"{settings.method}-{derive_seed(fixed, method_fingerprint()) % 16**6:06x}"
+    return Path("runs") / f"{settings.method}-{derive_seed(fixed, method_code(settings)) % 16**6:06x}"
 
 
 def parse_changes(assignments: Sequence[str], prefix: str = "") -> dict[str, str]:
@@ -67,6 +71,24 @@ def flatten(tree: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     for key, value in tree.items():
         flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {prefix + key: value}
     return flat
+
+
+def _with_method_defaults(settings: Settings) -> Settings:
+    tree = settings.model_dump(exclude_unset=True)
+    given = flatten(tree)
+    for key, value in find_method(settings).defaults.items():
+        if key not in given:
+            _assign(tree, key, value)
+    return _set_as_in(_validate(tree, f"among the defaults of method={settings.method}: "), settings)
+
+
+def _set_as_in(filled: Model, given: Model) -> Model:
+    """A method's defaults count as unset, so that they do not follow the user's choices to another method."""
+    values = {
+        name: _set_as_in(value, getattr(given, name)) if isinstance(value, BaseModel) else value
+        for name, value in filled
+    }
+    return filled.model_construct(given.model_fields_set, **values)
 
 
 def _read_experiment(path: Path) -> dict[str, Any]:
@@ -126,6 +148,8 @@ def _anchor_paths(settings: Settings, base: Path) -> Settings:
     _assign(tree, "data.paths", [anchor(path) for path in settings.data.paths])
     for files in tree["data"].get("clients", {}).values():
         files.update({split: anchor(path) for split, path in files.items() if path})
+    if settings.plugins:
+        tree["plugins"] = [anchor(path) for path in settings.plugins]
     if settings.cache.folder:
         tree["cache"]["folder"] = anchor(settings.cache.folder)
     if Path(anchor(settings.backbone)).is_dir():

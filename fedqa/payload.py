@@ -4,9 +4,10 @@ Layout: the lengths of the two parts (4 and 8 bytes), the JSON, then the tensors
 """
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from safetensors import SafetensorError
@@ -16,6 +17,18 @@ from fedqa.errors import RunError
 from fedqa.files import write_atomically
 
 Weights = dict[str, np.ndarray]
+
+Value = TypeVar("Value")
+
+
+def nested(prefix: str, named: Mapping[str, Value]) -> dict[str, Value]:
+    """Lets several sets of tensors share one payload."""
+    return {f"{prefix}.{name}": value for name, value in named.items()}
+
+
+def unnested(prefix: str, named: Mapping[str, Value]) -> dict[str, Value]:
+    start = f"{prefix}."
+    return {name.removeprefix(start): value for name, value in named.items() if name.startswith(start)}
 
 
 class PayloadError(ValueError):

@@ -10,12 +10,13 @@ from fedqa.errors import InputError
 from fedqa.experiment import load_settings
 from fedqa.model.backbone import Backbone
 from fedqa.model.hardware import choose_device, is_fast
+from fedqa.model.replaceable import WHOLE
 from fedqa.payload import Payload
 from fedqa.selection.policies import POLICIES
 from fedqa.tasks.reading.conversation import Heard, converse, next_query
 from fedqa.tasks.reading.decoding import Calibration, Prediction, predict
 from fedqa.tasks.reading.evidence import Model
-from fedqa.tasks.reading.finished import BUNDLED_BACKBONE, read_model_folder, unpack_model
+from fedqa.tasks.reading.finished import BUNDLED_BACKBONE, read_model_folder, replaced_parts, unpack_model
 from fedqa.tasks.reading.rows import prediction_row
 
 
@@ -40,6 +41,7 @@ class Reader:
         cls, packed: Payload, device: str = "auto", precision: str | None = None, bundled: Path | None = None
     ) -> "Reader":
         own = {
+            "method": "zero-shot",  # nothing trains here, so a plugin's file is not needed
             "device": device,
             "exact": False,
             "precision": precision or packed.fields["precision"],
@@ -51,8 +53,10 @@ class Reader:
             own["history"] = "all"
         if bundled:
             own["backbone"] = bundled
+        if precision == "int8" and replaced_parts(packed) & WHOLE:
+            raise InputError("this model brings its own backbone weights, which do not run in int8")
         settings = load_settings(changes=packed.fields["settings"] | own)
-        backbone = Backbone(settings, None if bundled else packed.fields["revision"])
+        backbone = Backbone(settings, None if bundled else packed.fields["revision"], replaced_parts(packed))
         return cls(*unpack_model(packed, settings, backbone))
 
     def conversation(self, passage: str) -> "Conversation":

@@ -35,7 +35,7 @@ class RunConfig:
         changed = [
             value
             for key, value in self._changes().items()
-            if key.startswith(("data.clients.", "cache.folder"))
+            if key.startswith(("data.clients.", "cache.folder", "plugins"))
             or (key == "backbone" and Path(value).is_dir())
         ]
         paths = [self.experiment, *self._data_paths(), *changed, self.out]

@@ -1,36 +1,37 @@
-"""Who trains in a round, and how their updates become one."""
+"""How several updates become one, weight by weight."""
+
+import math
+from collections.abc import Iterable
 
 import numpy as np
 
-from fedqa.errors import RunError
+from fedqa.config import ServerSettings
+from fedqa.methods.method import Update
 from fedqa.payload import Weights
-from fedqa.seeds import derive_seed
 
 
-def sample_clients(names: list[str], share: float, seed: int, number: int) -> set[str]:
-    order = np.random.default_rng(derive_seed(seed, "sampling", number)).permutation(len(names))
-    return {names[place] for place in order[: max(1, round(share * len(names)))]}
+def average(updates: Iterable[Update], settings: ServerSettings) -> Weights:
+    if settings.aggregation == "mean":
+        return _weighted_mean(updates)
+    models = [update.weights for update in updates]
+    most = (len(models) - 1) // 2
+    cut = (
+        most
+        if settings.aggregation == "median"
+        else min(most, math.ceil(round(settings.trim * len(models), 9)))
+    )
+    return {
+        name: np.sort([model[name] for model in models], axis=0)[cut : len(models) - cut].mean(0)
+        for name in models[0]
+    }
 
 
-class WeightedMean:
+def _weighted_mean(updates: Iterable[Update]) -> Weights:
     """Summed as updates arrive, so that memory does not grow with the clients."""
-
-    def __init__(self, current: Weights) -> None:
-        self._sums = {name: np.zeros(array.shape) for name, array in current.items()}
-        self._total = 0.0
-
-    def add(self, client: str, update: Weights, weight: float) -> None:
-        if _shapes(update) != _shapes(self._sums):
-            raise RunError(f"client '{client}' sent other tensors than the method shares")
-        if not all(np.isfinite(array).all() for array in update.values()):
-            raise RunError(f"client '{client}' sent weights that are not finite")
-        for name, array in update.items():
-            self._sums[name] += weight * array.astype(np.float64)
-        self._total += weight
-
-    def result(self) -> Weights:
-        return {name: (total / self._total).astype(np.float32) for name, total in self._sums.items()}
-
-
-def _shapes(weights: Weights) -> dict[str, tuple[int, ...]]:
-    return {name: array.shape for name, array in weights.items()}
+    sums: Weights = {}
+    total = 0.0
+    for _, weights, weight in updates:
+        for name, array in weights.items():
+            sums[name] = sums.get(name, 0) + weight * array.astype(np.float64)
+        total += weight
+    return {name: (summed / total).astype(np.float32) for name, summed in sums.items()}

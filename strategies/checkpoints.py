@@ -4,19 +4,20 @@ from dataclasses import asdict
 from pathlib import Path
 
 from fedqa.files import read_json, write_json
-from fedqa.payload import Payload, Weights, read_payload, write_payload
+from fedqa.payload import read_payload, write_payload
 from strategies.ledger import Message, Round, Visit
+from strategies.state import ServerState
 
 
 class Checkpoints:
     def __init__(self, run_folder: Path) -> None:
         self._folder = run_folder / "server"
 
-    def save_weights(self, number: int, weights: Weights) -> None:
-        write_payload(self._folder / f"weights-{number}.bin", Payload({}, weights))
+    def save_state(self, state: ServerState) -> None:
+        write_payload(self._folder / f"weights-{state.number}.bin", state.pack())
 
-    def weights(self, number: int) -> Weights:
-        return read_payload(self._folder / f"weights-{number}.bin").weights
+    def state(self, number: int) -> ServerState:
+        return ServerState.unpack(read_payload(self._folder / f"weights-{number}.bin"))
 
     def prune(self, keep: set[int]) -> None:
         for path in self._folder.glob("weights-*.bin"):

@@ -13,10 +13,10 @@ from fedqa.config import MAY_CHANGE, Settings
 from fedqa.errors import InputError, RunError
 from fedqa.experiment import flatten
 from fedqa.files import write_atomically
-from fedqa.fingerprints import method_fingerprint
-from fedqa.methods import METHODS
+from fedqa.methods import find_method, method_code
 from fedqa.seam import Send
 from strategies.link import Link
+from strategies.topology import Topology
 
 RUN_FORMAT = 1
 FLOWER_LOG = "flower.log"
@@ -39,11 +39,16 @@ def shake_hands(send: Send, settings: Settings, folder: Path) -> Federation:
     backbone = nodes[0]["backbone"]
     if any(node["backbone"] != backbone for node in nodes):
         raise RunError("the nodes differ in the backbone's revision or precision")
-    if not backbone["has_head"] and not METHODS[settings.method].trains:
-        raise InputError(f"backbone '{settings.backbone}' has no QA head, so method=zero-shot cannot answer")
+    if any(node["method_code"] != method_code(settings) for node in nodes):
+        raise RunError(f"a node's plugin for method={settings.method} differs from the server's")
+    if not backbone["has_head"] and not find_method(settings).trains:
+        raise InputError(
+            f"backbone '{settings.backbone}' has no QA head, so method={settings.method} cannot answer"
+        )
     clients = dict(sorted(ChainMap(*(node["clients"] for node in nodes)).items()))
     if not any(client["has_history"] for client in clients.values()):
         settings = settings.model_copy(update={"history": "none"})
+    Topology(settings, list(clients))  # refuses one that these clients cannot form
     settled = _fill(
         settings,
         {
@@ -55,7 +60,7 @@ def shake_hands(send: Send, settings: Settings, folder: Path) -> Federation:
     )
     record = {
         "format": RUN_FORMAT,
-        "code": method_fingerprint(),
+        "code": method_code(settings),
         "revision": backbone["revision"],
         "has_head": backbone["has_head"],
         "machine": nodes[0]["machine"] | {"fedqa": version("fedqa")},
@@ -68,12 +73,12 @@ def claim_folder(federation: Federation, folder: Path) -> None:
     """Writes config.toml, unless the folder holds a run that this one does not continue."""
     config = federation.settings.model_dump(mode="json", exclude_none=True)
     stored = read_config(folder)
-    if stored and (change := _forbidden_change(stored, config, federation.record)):
+    if stored and (change := forbidden_change(stored, config, federation.record)):
         raise InputError(f"{folder} holds a run with {change}; give another --out to start a new one")
     write_atomically(folder / "config.toml", tomli_w.dumps(config | {"record": federation.record}))
 
 
-def _forbidden_change(stored: dict[str, Any], config: dict[str, Any], record: dict[str, Any]) -> str | None:
+def forbidden_change(stored: dict[str, Any], config: dict[str, Any], record: dict[str, Any]) -> str | None:
     stored_record = stored.pop("record")
     before = flatten(Settings.model_validate(stored).model_dump(mode="json", exclude_none=True))
     now = flatten(config)

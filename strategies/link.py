@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
+from fedqa.compression import apply_change, layout
 from fedqa.config import OWNER_ONLY, SERVER_ONLY, Settings
 from fedqa.errors import InputError, RunError
 from fedqa.fingerprints import code_fingerprint
-from fedqa.payload import Payload, PayloadError
+from fedqa.payload import Payload, PayloadError, Weights
 from fedqa.seam import EVERY_NODE, Send
 
 
@@ -43,6 +46,18 @@ class Link:
 
     def _encode(self, request: Payload) -> bytes:
         return Payload(request.fields | self._preamble, request.weights).encode()
+
+
+def read_upload(exchange: Exchange, origin: Weights, settings: Settings) -> Weights:
+    """The client's weights. `origin` holds those from which a compressed upload is the change."""
+    upload, bits = exchange.reply.weights, settings.compression.bits
+    if layout(upload) != layout(origin, bits):
+        raise RunError(f"client '{exchange.client}' sent other tensors than the method shares")
+    with np.errstate(all="ignore"):
+        weights = apply_change(origin, upload, bits) if settings.compression.on else upload
+    if not all(np.isfinite(array).all() for array in weights.values()):
+        raise RunError(f"client '{exchange.client}' sent weights that are not finite")
+    return weights
 
 
 def _check(client: str, content: bytes) -> Payload:

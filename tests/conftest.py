@@ -5,7 +5,12 @@ import pytest
 from hypothesis import settings
 
 import fedqa
+from clients.node import Node
+from experiments.engines.local import send_to
 from experiments.tiny import build_backbone
+from fedqa.experiment import load_settings
+from fedqa.payload import Payload
+from strategies import loop
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -61,3 +66,43 @@ def finish():
         return folder
 
     return run
+
+
+@pytest.fixture
+def run(tiny_changes, tmp_path, monkeypatch):
+    """Runs into a named folder; `run.traffic` holds the last run's (client, request, reply)."""
+    monkeypatch.setattr(loop, "write_run_report", lambda folder: None)
+
+    def start(name="run", tamper=lambda client, request, reply: reply, **changes):
+        settings, start.traffic = load_settings(changes=tiny_changes | changes), []
+        deliver = send_to(Node(settings, tmp_path / name))
+
+        def send(requests):
+            for client, request in requests:
+                (reply,) = deliver([(client, request)])
+                start.traffic.append((client, request, reply))
+                yield tamper(client, Payload.decode(request), reply)
+
+        summary = loop.federate(send, settings, tmp_path / name)
+        return {key: value for key, value in summary.items() if key != "seconds"}
+
+    return start
+
+
+@pytest.fixture(scope="session")
+def results():
+    """The files of a run folder that must come out the same, however it ran."""
+
+    def read(folder):
+        kept = [
+            "ledger.csv",
+            "rounds.csv",
+            "server/weights-*",
+            "clients/*/predictions.jsonl",
+            "clients/*/model.bin",
+        ]
+        return {
+            path.relative_to(folder): path.read_bytes() for pattern in kept for path in folder.glob(pattern)
+        }
+
+    return read

@@ -14,7 +14,7 @@ from experiments.bench.stock import BATCH_SIZE, Feature, Stock
 from fedqa.config import Settings
 from fedqa.data.dialogue import Dialogue, Shard
 from fedqa.data.shards import load_shards
-from fedqa.methods import METHODS
+from fedqa.methods import find_method
 from fedqa.model.backbone import Backbone
 from fedqa.model.hardware import use_threads
 from fedqa.model.tokenizer import Tokenizer
@@ -38,7 +38,7 @@ class Passes:
     test: float
 
     def job(self, settings: Settings) -> float:
-        rounds = settings.rounds * METHODS[settings.method].trains
+        rounds = settings.rounds * bool(find_method(settings).trains)
         return (
             rounds * (settings.client_share * settings.train.epochs * self.train + self.val)
             + self.val

@@ -95,7 +95,7 @@ class Collector:
 
     def _side(self, variant: Variant, clients: Sequence[str]) -> Side:
         outcomes = self._outcomes[variant.name]
-        return Side([outcomes[name].f1 for name in clients], find_method(variant.settings).trains)
+        return Side([outcomes[name].f1 for name in clients], bool(find_method(variant.settings).trains))
 
     def _gap(self, variant: Variant, other: Side, clients: Sequence[str]) -> Gap:
         passages = [self._outcomes[variant.name][name].passages for name in clients]

@@ -14,7 +14,7 @@ from experiments.compare.desk import Desk
 from fedqa.config import Settings
 from fedqa.errors import InputError
 from fedqa.report.results import Summary, read_result
-from strategies.handshake import Federation, _forbidden_change, read_config
+from strategies.handshake import Federation, forbidden_change, read_config
 
 
 class State(NamedTuple):
@@ -82,6 +82,6 @@ def _change(stored: dict[str, Any], federation: Federation) -> str | None:
     if stored.get("rounds") != config["rounds"]:
         return f"rounds={stored.get('rounds')}, not {config['rounds']}"
     try:
-        return _forbidden_change(stored, config, federation.record)
+        return forbidden_change(stored, config, federation.record)
     except ValidationError:
         return "settings that this version of FedQA does not know"

@@ -115,7 +115,9 @@ def _federates(settings: Settings) -> bool:
 def _idle_keys(settings: Settings) -> set[str]:
     """What cannot change this method's results, and so must not multiply its runs."""
     idle = {"target"} if _federates(settings) else {"target", *FEDERATING_ONLY}
-    return idle if find_method(settings).trains else idle | TRAINING_ONLY
+    method = find_method(settings)
+    idle |= {f"options.{key}" for key in settings.options} - method.defaults.keys()
+    return idle if method.trains else idle | TRAINING_ONLY
 
 
 def _without(changes: Changes, keys: Collection[str]) -> Changes:

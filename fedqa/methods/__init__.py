@@ -1,19 +1,59 @@
-"""The methods: what trains and what is shared."""
+"""The methods, by name: the built-in ones and those in the files of `plugins`."""
+
+import difflib
 
 from fedqa.config import Settings
-from fedqa.fingerprints import method_fingerprint
-from fedqa.methods.method import Method
+from fedqa.errors import InputError
+from fedqa.fingerprints import LEARNING_CODE, fingerprint, hash_sources
+from fedqa.methods.fedadapter import FedAdapter
+from fedqa.methods.fedavg import FedAvg
+from fedqa.methods.fedmatch import FedMatch
+from fedqa.methods.hyper import Central, Hyper, Local, ZeroShot
+from fedqa.methods.lora import FedLora, FedSaLora, FfaLora
+from fedqa.methods.method import PARTS, Batch, ClientRound, Method, ServerRound, Update, is_among
+from fedqa.plugins import defined_in, sources_of
 
-METHODS = {
-    "hyper": Method(trains=True, shares=("hyper",)),
-    "local": Method(trains=True),
-    "zero-shot": Method(trains=False),
+__all__ = ["Batch", "ClientRound", "FedAdapter", "FedLora", "Hyper", "Method", "ServerRound", "Update"]
+
+METHODS: dict[str, type[Method]] = {
+    method.name: method
+    for method in (Hyper, ZeroShot, Local, Central, FedAvg, FedMatch, FedAdapter, FedLora, FfaLora, FedSaLora)
 }
 
 
 def find_method(settings: Settings) -> Method:
-    return METHODS[settings.method]
+    known = defined_in(settings.plugins, Method, METHODS)
+    if settings.method not in known:
+        (nearest,) = difflib.get_close_matches(settings.method.lower(), known, n=1, cutoff=0)
+        raise InputError(
+            f"unknown method '{settings.method}'; did you mean '{nearest}'? There are {', '.join(known)}; "
+            "one of your own needs its file in plugins"
+        )
+    return known[settings.method](settings)
 
 
 def method_code(settings: Settings) -> str:
-    return method_fingerprint()
+    """A hash of the code that decides the weights and the answers. A run resumes only under the same."""
+    return hash_sources([fingerprint(LEARNING_CODE).encode(), *sources_of(type(find_method(settings)))])
+
+
+def check_method(method: Method) -> None:
+    """Refuses a declaration, or settings, that make no sense together."""
+    settings, who = method.settings, f"method={method.name}"
+    if isinstance(method.trains, str) or isinstance(method.shares, str):
+        raise InputError(f"{who}: trains and shares must be tuples, such as ('hyper',)")
+    if unknown := sorted(method.parts - set(PARTS)):
+        raise InputError(f"{who} trains '{unknown[0]}', but the parts are {', '.join(PARTS)}")
+    if idle := [name for name in method.shares if not is_among(name, method.trains)]:
+        raise InputError(f"{who} shares '{idle[0]}', which it does not train")
+    if {"hyper", "patch"} <= method.parts:
+        raise InputError(f"{who} trains both generated and plain patches, which take the same places")
+    declared = {
+        key for known in defined_in(settings.plugins, Method, METHODS).values() for key in known.defaults
+    }
+    if unused := [key for key in settings.options if f"options.{key}" not in declared]:
+        raise InputError(f"unknown setting 'options.{unused[0]}': no plugin has it among its defaults")
+    if method.parts & {"lora_A", "lora_B"} and settings.patch.kind != "lora":
+        raise InputError(f"{who} trains LoRA, so patch.kind must be lora")
+    if method.parts & {"backbone", "norm"} and settings.precision == "int8":
+        raise InputError(f"{who} trains the backbone, which int8 cannot; set precision to auto, fp32 or bf16")

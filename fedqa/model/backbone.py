@@ -1,7 +1,7 @@
-"""The frozen encoder: tokens in, the features of its QA head out."""
+"""The encoder that all clients share: tokens and a patch in, the features of its QA head out."""
 
 import platform
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import partial
 from typing import TypeVar
 
@@ -13,7 +13,8 @@ from torch.nn.functional import normalize
 
 from fedqa.config import Settings
 from fedqa.errors import InputError
-from fedqa.fingerprints import method_fingerprint
+from fedqa.fingerprints import BACKBONE_CODE, fingerprint
+from fedqa.methods import find_method
 from fedqa.model.anatomy import trace_anatomy
 from fedqa.model.batching import Packer, Padder, Part
 from fedqa.model.cache import LayerCache
@@ -21,6 +22,7 @@ from fedqa.model.hardware import choose_device, choose_precision, has_onednn
 from fedqa.model.packing import PACKED
 from fedqa.model.patch import Patch
 from fedqa.model.projections import speed_up
+from fedqa.model.replaceable import LORA, WHOLE, first_lora_weights, inject_lora, own_weights
 from fedqa.model.source import load_pretrained
 from fedqa.model.stack import Route, Stack
 from fedqa.model.tokenizer import Tokenizer, Tokens
@@ -34,9 +36,14 @@ PROBE = (
 
 
 class Backbone:
-    def __init__(self, settings: Settings, revision: str | None = None) -> None:
+    def __init__(
+        self, settings: Settings, revision: str | None = None, parts: Set[str] | None = None
+    ) -> None:
+        """`parts` are those that differ between clients; by default those that the method trains."""
+        self._parts = (find_method(settings).parts if parts is None else parts) & (LORA | WHOLE)
+        frozen = not self._parts & WHOLE
         self.device = choose_device(settings.device)
-        self.precision = choose_precision(settings, self.device)
+        self.precision = choose_precision(settings, self.device, frozen)
         self.pretrained = load_pretrained(settings.backbone, revision)
         self.tokenizer = Tokenizer(self.pretrained.tokenizer, self.pretrained.max_length)
         model = self.pretrained.model.to(self.device)
@@ -50,8 +57,12 @@ class Backbone:
         self.patched_layers = self._count_patched_layers(settings)
         if self.patched_layers > self.depth:
             raise InputError(f"patch.layers={self.patched_layers}, but the backbone has {self.depth} layers")
-        self._split = self.depth - self.patched_layers
-        self.stack = Stack(model, anatomy, settings.patch.kind, self._split)
+        first_patched = self.depth - self.patched_layers
+        self.stack = Stack(model, anatomy, settings.patch.kind, first_patched)
+        # peft's layers sit inside the encoder's, so where those share weights all of them change.
+        is_shared = bool(self._parts & LORA) and len(set(anatomy.layers)) < self.depth
+        self._split = first_patched if frozen and not is_shared else 0
+        self._checkpoint = own_weights(model, anatomy, self._parts & WHOLE)
         self.head_start = {
             name: value.cpu().clone() for name, value in anatomy.classifier.state_dict().items()
         }
@@ -62,17 +73,23 @@ class Backbone:
             parameter.data = parameter.data.to(self.dtype)
         if self.device.type == "cuda" and self.precision == "bf16" and self.packed:
             self._try_packing(probe, tolerance=0.1)  # bf16 takes another attention kernel there
-        if has_onednn(self.precision, self.device):
+        if frozen and has_onednn(self.precision, self.device):
             speed_up(anatomy.layers, partial(self._run, probe, Route()) if self.precision == "int8" else None)
+        if self._parts & LORA:
+            inject_lora(model, self.stack.sites, settings.patch.rank)
         self._cache = self._open_cache(settings)
-        self._built_for = self._needs(settings)
+        self._built_for = self._needs(settings, self._parts)
 
     @property
     def packed(self) -> bool:
         return isinstance(self._batcher, Packer)
 
     def serves(self, settings: Settings) -> bool:
-        return self._needs(settings) == self._built_for
+        return self._needs(settings, find_method(settings).parts & (LORA | WHOLE)) == self._built_for
+
+    def replaceable(self, random: torch.Generator) -> dict[str, Tensor]:
+        """The first values, in fp32, of the parameters that a client may replace."""
+        return self._checkpoint | first_lora_weights(self.pretrained.model, random)
 
     def encode(
         self, inputs: Sequence[Tokens], patch: Patch | None, keep: Sequence[np.ndarray] | None = None
@@ -160,7 +177,7 @@ class Backbone:
     def _open_cache(self, settings: Settings) -> LayerCache | None:
         if self.device.type == "cuda" or self._split == 0 or settings.cache.gigabytes == 0:
             return None
-        software = (method_fingerprint(), torch.__version__, transformers.__version__)
+        software = (fingerprint(BACKBONE_CODE), torch.__version__, transformers.__version__)
         processor = (
             platform.machine(),
             sorted(torch.cpu.get_capabilities().items()),
@@ -169,9 +186,13 @@ class Backbone:
         scope = (self.pretrained.revision, self._split, self.precision, software, processor)
         return LayerCache(settings.cache, repr(scope))
 
-    def _needs(self, settings: Settings) -> tuple[object, ...]:
-        precision = choose_precision(settings, self.device)
-        return settings.backbone, settings.patch.kind, self._count_patched_layers(settings), precision
+    def _needs(self, settings: Settings, parts: Set[str]) -> tuple[object, ...]:
+        precision = choose_precision(settings, self.device, not parts & WHOLE)
+        peft_rank = settings.patch.rank if parts & LORA else None
+        layers = self._count_patched_layers(settings)
+        return settings.backbone, settings.patch.kind, layers, precision, parts & WHOLE, peft_rank
 
     def _count_patched_layers(self, settings: Settings) -> int:
-        return settings.patch.layers or (self.depth if settings.exact else (self.depth + 1) // 2)
+        return settings.patch.layers or (
+            self.depth if settings.exact or self._parts else (self.depth + 1) // 2
+        )

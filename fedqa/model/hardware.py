@@ -13,7 +13,7 @@ def choose_device(asked: str) -> torch.device:
     return torch.device("cuda" if asked != "cpu" and torch.cuda.is_available() else "cpu")
 
 
-def choose_precision(settings: Settings, device: torch.device) -> Precision:
+def choose_precision(settings: Settings, device: torch.device, frozen: bool = True) -> Precision:
     if settings.precision == "int8" and not is_fast("int8", device):
         raise InputError(
             "precision=int8, set or kept from a run's first start, needs an x86 CPU with AVX2; "
@@ -22,7 +22,7 @@ def choose_precision(settings: Settings, device: torch.device) -> Precision:
     if settings.precision != "auto":
         return settings.precision
     # Where a CPU has both, rounding to int8 costs the time that its products save.
-    preferred: tuple[Precision, ...] = () if settings.exact else ("bf16", "int8")
+    preferred: tuple[Precision, ...] = () if settings.exact else ("bf16", "int8") if frozen else ("bf16",)
     return next((precision for precision in preferred if is_fast(precision, device)), "fp32")
 
 

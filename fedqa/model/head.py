@@ -7,10 +7,14 @@ from torch import Tensor, nn
 
 from fedqa.config import SelectionSettings
 
-PLACES = 11
-"""Classes of a token's place in relation to the last answer, from 1. Class 0, for no answer, has no bias."""
+CUES = 15
+"""What is known of a token apart from its features: see `fedqa.tasks.reading.cues`."""
 POLAR_PRIOR = -2.0
 """The untrained logit of "this question takes yes or no"."""
+EVEN_ANSWERS = 30
+"""Imagined answers of yes, and of no, beside a client's own: a few dialogues say little of its odds."""
+UNAIDED_PACE = 40
+"""Lets the head's own rate move an offset about as fast as the hypernetwork would have moved the weight."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,9 @@ class Head:
     span_bias: Tensor
     polar_weight: Tensor
     polar_bias: Tensor
-    place_bias: Tensor
+    yes_weight: Tensor
+    yes_bias: Tensor
+    cue_weight: Tensor
     masks: Tensor
     """[views, width]"""
 
@@ -33,41 +39,68 @@ class Head:
         return (self.span_weight * self.masks[:, None]) @ features.T + self.span_bias[:, None]
 
     def polar_logits(self, features: Tensor, question_place: int) -> Tensor:
-        """[views, 2]: whether the question's first token asks for yes or no, and whether it is yes."""
+        """[views]: whether the question's first token asks for yes or no."""
         # All tokens share a large common part, which would slow the learning of the rest.
-        cues = torch.stack([features[question_place], features[0]]) - features.mean(0)
-        return self.masks @ (cues * self.polar_weight).T + self.polar_bias
+        cue = features[question_place] - features.mean(0)
+        return self.masks @ (cue * self.polar_weight) + self.polar_bias
+
+    def yes_logits(self, features: Tensor, question_place: int) -> Tensor:
+        """[views, tokens]: whether the answer is yes, if that token is the evidence.
+
+        Most of the features' variance says only where an answer lies and what the window is about. A few
+        dozen answers cannot learn past that, so those directions are taken out. Nor are they enough to
+        reshape the features, which therefore get no gradient from here.
+        """
+        with torch.no_grad():
+            loud = [*self.span_weight, features.mean(0), features[0], features[question_place]]
+            basis = torch.linalg.qr(torch.stack(loud, dim=1)).Q
+        weight = self.masks * self.yes_weight
+        return (weight - weight @ basis @ basis.T) @ features.detach().T + self.yes_bias
 
 
 class PrivateHead(nn.Module):
     """Starts from the backbone's QA head.
 
     What that head lacks (yes, no, and where answers follow each other) takes more turns to learn than one
-    client has. So the hypernetwork generates those weights, and the client learns its own offset to them.
+    client has. So a hypernetwork generates those weights, and the client learns its own offset to them.
     """
 
     def __init__(
-        self, start: dict[str, Tensor], settings: SelectionSettings, random: torch.Generator
+        self,
+        start: dict[str, Tensor],
+        settings: SelectionSettings,
+        polar_counts: Tensor,
+        random: torch.Generator,
     ) -> None:
         super().__init__()
         width = start["weight"].shape[1]
         self.span_weight = nn.Parameter(start["weight"].clone())
         self.span_bias = nn.Parameter(start["bias"].clone())
         # How far one step of the hypernetwork moves each generated weight: a bias has far to go, alone.
-        paces = [(width, 0.3), (width, 0.05), (2, 2.0), (PLACES, 3.0)]
-        self.pace = nn.Buffer(torch.cat([torch.full((size,), pace) for size, pace in paces]))
+        self._sizes, paces = [width, 1, width, CUES], torch.tensor([0.3, 2.0, 0.8, 3.0])
+        self.pace = nn.Buffer(paces.repeat_interleave(torch.tensor(self._sizes)))
         self.offset = nn.Parameter(torch.zeros(len(self.pace)))
-        self.offset.data[2 * width] = POLAR_PRIOR
+        self.polar_counts = nn.Buffer(polar_counts)
         kept = torch.rand(settings.masks, width, generator=random) >= settings.dropout
         self.masks = nn.Buffer(torch.cat([torch.ones(1, width), kept / (1 - settings.dropout)]))
 
-    def forward(self, generated: Tensor) -> Head:
-        width = self.span_weight.shape[1]
-        polar_weight, polar_bias, place_bias = (generated * self.pace + self.offset).split(
-            [2 * width, 2, PLACES]
+    def forward(self, generated: Tensor | None) -> Head:
+        own = (
+            self.offset * self.pace * UNAIDED_PACE
+            if generated is None
+            else self.offset + generated * self.pace
         )
-        place_bias = nn.functional.pad(place_bias, (1, 0))
-        masks = self.masks[:1] if torch.is_grad_enabled() else self.masks
+        polar_weight, polar_bias, yes_weight, cue_weight = own.split(self._sizes)
+        training = torch.is_grad_enabled()
+        # Training is told the odds of the client's own answers, so that the weights need not learn them.
+        yes, no = self.polar_counts + (1 if training else EVEN_ANSWERS)
         return Head(
-            self.span_weight, self.span_bias, polar_weight.view(2, width), polar_bias, place_bias, masks
+            self.span_weight,
+            self.span_bias,
+            polar_weight,
+            polar_bias + POLAR_PRIOR,
+            yes_weight,
+            (yes / no).log()[None],
+            cue_weight,
+            self.masks[:1] if training else self.masks,
         )

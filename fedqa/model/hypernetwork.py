@@ -20,6 +20,8 @@ class Condition:
     """Its distribution of answer kinds, [kinds]."""
     context: Tensor
     """Its typical input to each patched layer, [layers, width]."""
+    polar_counts: Tensor
+    """How many of its training answers are yes, and how many no. Only its head reads these."""
 
 
 class Generator(nn.Module):

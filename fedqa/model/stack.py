@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from torch import Tensor, nn
+from torch.func import functional_call
 
 from fedqa.model.anatomy import Anatomy
 from fedqa.model.patch import Patch
@@ -49,7 +50,10 @@ class Stack:
     def run(self, inputs: dict[str, Any], route: Route) -> Tensor:
         self._route = route
         try:
-            self._model(**inputs)
+            if route.patch and route.patch.replacements:
+                functional_call(self._model, route.patch.replacements, kwargs=inputs, tie_weights=False)
+            else:
+                self._model(**inputs)
         except _Arrived as arrival:
             return arrival.args[0]
         finally:

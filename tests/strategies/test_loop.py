@@ -8,46 +8,13 @@ import pytest
 from filelock import FileLock
 
 import clients.client
-from clients.node import Node
-from experiments.engines.local import send_to
 from fedqa.data.shards import load_shards
 from fedqa.errors import InputError, RunError
 from fedqa.experiment import load_settings
 from fedqa.payload import Payload
 from fedqa.selection.policies import POLICIES
-from strategies import loop
 
-
-@pytest.fixture
-def run(tiny_changes, tmp_path, monkeypatch):
-    """Runs into a named folder; `run.traffic` holds the last run's (client, request, reply)."""
-    monkeypatch.setattr(loop, "write_run_report", lambda folder: None)
-
-    def start(name="run", tamper=lambda client, request, reply: reply, **changes):
-        settings, start.traffic = load_settings(changes=tiny_changes | changes), []
-        deliver = send_to(Node(settings, tmp_path / name))
-
-        def send(requests):
-            for client, request in requests:
-                (reply,) = deliver([(client, request)])
-                start.traffic.append((client, request, reply))
-                yield tamper(client, Payload.decode(request), reply)
-
-        summary = loop.federate(send, settings, tmp_path / name)
-        return {key: value for key, value in summary.items() if key != "seconds"}
-
-    return start
-
-
-def results(folder):
-    kept = [
-        "ledger.csv",
-        "rounds.csv",
-        "server/weights-*",
-        "clients/*/predictions.jsonl",
-        "clients/*/model.bin",
-    ]
-    return {path.relative_to(folder): path.read_bytes() for pattern in kept for path in folder.glob(pattern)}
+WHOLE = {"compression.bits": 32}
 
 
 def leaves(value):
@@ -59,7 +26,7 @@ def leaves(value):
 
 
 def test_a_client_sends_only_the_hypernetwork_counts_and_aggregate_scores(run, tiny_changes):
-    run()
+    run(**WHOLE)
     tensors, keys = set(), set()
     for client, _, content in run.traffic[1:]:
         reply = Payload.decode(content)
@@ -68,7 +35,7 @@ def test_a_client_sends_only_the_hypernetwork_counts_and_aggregate_scores(run, t
         texts = {leaf for leaf in leaves(reply.fields) if isinstance(leaf, str)}
         assert texts == {client, reply.fields["code"]}
         assert len(list(leaves(reply.fields))) < 100
-    assert keys == {"client", "code", "score", "scores"}
+    assert keys == {"client", "code", "score", "scores", "trainable"}
     assert tensors == {
         f"hyper.{name}"
         for name in ("up.F", "up.S", "W_label", "W_context", "W_head", "layer_embedding", "gate")
@@ -111,7 +78,7 @@ def test_the_target_is_the_first_round_that_reaches_it(run):
 @pytest.mark.parametrize("weighting", ["turns", "equal"])
 def test_the_server_sends_on_the_weighted_mean(run, weighting):
     skewed = {"data.max_train": None, "data.partition": "iid", "data.client_count": 3, "data.size_skew": 1}
-    summary = run(rounds=1, weighting=weighting, **skewed)
+    summary = run(rounds=1, weighting=weighting, **skewed, **WHOLE)
     first, second = run.traffic[4:7], run.traffic[7:10]
     turns = [summary["clients"][client]["turns"]["train"] for client, *_ in first]
     assert len(set(turns)) > 1
@@ -148,7 +115,7 @@ def test_step_two_never_sees_gold_history_unless_asked(run, tmp_path, history):
 
 
 @pytest.mark.parametrize("stop", [2, 5, 8, 12, 15])
-def test_a_run_that_broke_after_any_reply_ends_as_an_unbroken_one(run, tmp_path, stop):
+def test_a_run_that_broke_after_any_reply_ends_as_an_unbroken_one(run, tmp_path, results, stop):
     def breaking(client, request, reply):
         if len(run.traffic) > stop:
             raise KeyboardInterrupt
@@ -173,7 +140,7 @@ def test_a_broken_extension_leaves_the_finished_run_whole(run, tmp_path):
     assert (tmp_path / "run/server/weights-1.bin").exists()
 
 
-def test_more_rounds_extend_a_finished_run(run, tmp_path):
+def test_more_rounds_extend_a_finished_run(run, tmp_path, results):
     run("extended")
     assert run("extended", rounds=3) == run("whole", rounds=3, **{"selection.step2_round": 2})
     assert results(tmp_path / "extended") == results(tmp_path / "whole")
@@ -233,7 +200,12 @@ def test_a_failing_client_is_named_its_text_stays_with_it_and_rounds_are_kept(ru
         (lambda r: Payload(r.fields | {"code": "0"}, r.weights).encode(), "other FedQA code"),
         (lambda r: Payload(r.fields | {"client": "vet"}, r.weights).encode(), "another client"),
         (lambda r: Payload(r.fields, r.weights | {"hyper.gate": np.zeros(1)}).encode(), "other tensors"),
-        (lambda r: Payload(r.fields, {k: v * np.nan for k, v in r.weights.items()}).encode(), "not finite"),
+        (
+            lambda r: Payload(
+                r.fields, {k: v if v.dtype == np.uint8 else v * np.nan for k, v in r.weights.items()}
+            ).encode(),
+            "not finite",
+        ),
         (lambda r: r.encode()[:-1], "cut short"),
     ],
 )

@@ -25,7 +25,8 @@ def describe_client(
 ) -> Condition:
     turns = [(dialogue, number) for dialogue in dialogues for number in range(len(dialogue.turns))]
     classes = [_answer_class(turn.answer) for dialogue in dialogues for turn in dialogue.turns if turn.answer]
-    label = np.bincount(classes, minlength=len(WORDLESS) + len(SPAN_WORDS) + 1) / len(classes)
+    counts = np.bincount(classes, minlength=len(WORDLESS) + len(SPAN_WORDS) + 1)
+    kinds = torch.tensor(counts, dtype=torch.float32, device=backbone.device)
 
     inputs = []
     for place in np.random.default_rng(seed).permutation(len(turns))[: CONTEXT_BATCH * CONTEXT_BATCHES]:
@@ -33,13 +34,12 @@ def describe_client(
         inputs.append(lay_out(backbone.tokenizer, settings.reading, query)[1][0].tokens)
     # A maximum grows with its sample, so it is taken over batches of one size.
     maxima = [batch.amax(0) for batch in backbone.layer_inputs(inputs).split(CONTEXT_BATCH)]
-    return Condition(
-        torch.tensor(label, dtype=torch.float32, device=backbone.device), torch.stack(maxima).mean(0)
-    )
+    return Condition(kinds / len(classes), torch.stack(maxima).mean(0), kinds[1 : len(WORDLESS)])
 
 
-def has_polar_answers(condition: Condition) -> bool:
-    return bool(condition.label[1 : len(WORDLESS)].any())
+def has_polar_answers(dialogues: Sequence[Dialogue]) -> bool:
+    turns = (turn for dialogue in dialogues for turn in dialogue.turns)
+    return any(turn.answer and turn.answer.kind in ("yes", "no") for turn in turns)
 
 
 def _answer_class(answer: Answer) -> int:

@@ -33,10 +33,8 @@ def next_query(settings: Settings, passage: str, questions: Sequence[str], answe
     number, selection = len(answers), settings.selection
     recent = range(max(0, number - selection.turns), number)
     history = tuple((questions[earlier], _history_text(answers[earlier])) for earlier in recent)
-    spans = ((answer.start, answer.end) for answer in reversed(answers) if answer and answer.kind == "span")
-    return Query(
-        passage, questions[number], history, next(spans, None) if recent and selection.mark else None
-    )
+    spans = tuple((answer.start, answer.end) for answer in answers if answer and answer.kind == "span")
+    return Query(passage, questions[number], history, spans if recent and selection.mark else ())
 
 
 def dialogue_query(settings: Settings, dialogue: Dialogue, answers: Sequence[Heard]) -> Query:

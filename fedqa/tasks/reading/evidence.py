@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from typing import TypeVar
 
@@ -16,7 +16,8 @@ from fedqa.model.head import Head
 from fedqa.model.patch import Patch
 from fedqa.model.tokenizer import Tokens
 from fedqa.model.trainable import Trainable
-from fedqa.tasks.reading.outcomes import WORDLESS, Scan, outcome_logits, scan_windows, token_places
+from fedqa.tasks.reading.cues import token_cues
+from fedqa.tasks.reading.outcomes import WORDLESS, Scan, outcome_logits, scan_windows
 from fedqa.tasks.reading.passage import Passage, tokenize_passage
 from fedqa.tasks.reading.windows import Query, lay_out
 
@@ -50,8 +51,13 @@ class Model:
     @torch.no_grad()
     def of(cls, settings: Settings, backbone: Backbone, trainable: Trainable) -> "Model":
         patch, head = trainable()
-        own = Head(**{name: tensor.clone() for name, tensor in vars(head).items()})
-        return cls(settings, backbone, patch, own)
+        return cls(
+            settings, backbone, Patch.of(patch.kind, _copied(patch.tensors())), Head(**_copied(vars(head)))
+        )
+
+    @cached_property
+    def _rounded_patch(self) -> Patch:
+        return self.patch.to(self.backbone.device, self.backbone.dtype)
 
     def read(self, queries: Sequence[Query]) -> list[Evidence]:
         return self._weigh(queries, self._scan)
@@ -65,10 +71,11 @@ class Model:
     ) -> list[Evidence]:
         evidence = []
         for query, scanned in zip(
-            queries, scan([query._replace(mark=None) for query in queries]), strict=True
+            queries, scan([query._replace(marks=()) for query in queries]), strict=True
         ):
             passage = tokenize_passage(self.backbone.tokenizer, query.passage)
-            logits = outcome_logits(self.head, scanned, token_places(passage, query.mark)).cpu().numpy()
+            cues = token_cues(self.backbone.tokenizer, passage, query)
+            logits = outcome_logits(self.head, scanned, cues).cpu().numpy()
             evidence.append(Evidence(passage, logits, best_spans(passage, logits[0, :, len(WORDLESS) :])))
         return evidence
 
@@ -87,7 +94,13 @@ class Model:
 
     def _encode(self, inputs: list[Tokens]) -> list[torch.Tensor]:
         batches = self.backbone.fill_batches(inputs, len)
-        return [features for batch in batches for features in self.backbone.encode(batch, self.patch)]
+        return [
+            features for batch in batches for features in self.backbone.encode(batch, self._rounded_patch)
+        ]
+
+
+def _copied(tensors: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    return {name: tensor.detach().clone() for name, tensor in tensors.items()}
 
 
 def remember(

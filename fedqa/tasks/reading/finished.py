@@ -13,7 +13,8 @@ from fedqa.files import read_json, write_atomically, write_json
 from fedqa.model.backbone import Backbone
 from fedqa.model.head import Head
 from fedqa.model.patch import Patch
-from fedqa.payload import Payload
+from fedqa.model.replaceable import part_of
+from fedqa.payload import Payload, nested, unnested
 from fedqa.tasks.reading.decoding import Calibration
 from fedqa.tasks.reading.evidence import Model
 
@@ -23,8 +24,8 @@ ANSWERING_SETTINGS = {"task", "method", "history", "backbone", "exact", "patch",
 
 
 def pack_model(model: Model, calibration: Calibration) -> Payload:
-    tensors = {"patch.down": model.patch.down, "patch.up": model.patch.up}
-    tensors |= {f"head.{name}": tensor for name, tensor in vars(model.head).items()}
+    tensors = nested("patch", model.patch.tensors())
+    tensors |= nested("head", vars(model.head))
     settings = model.settings.model_dump(mode="json", include=ANSWERING_SETTINGS)
     settings["patch"]["layers"] = model.backbone.patched_layers
     fields = {
@@ -39,10 +40,14 @@ def pack_model(model: Model, calibration: Calibration) -> Payload:
     )
 
 
+def replaced_parts(packed: Payload) -> set[str]:
+    """Those of the backbone that the model brings values for."""
+    return {part_of(name) for name in unnested("patch", packed.weights).keys() - {"down", "up"}}
+
+
 def unpack_model(packed: Payload, settings: Settings, backbone: Backbone) -> tuple[Model, Calibration]:
     tensors = {name: torch.tensor(array, device=backbone.device) for name, array in packed.weights.items()}
-    patch = Patch(settings.patch.kind, tensors.pop("patch.down"), tensors.pop("patch.up"))
-    head = Head(**{name.removeprefix("head."): tensor for name, tensor in tensors.items()})
+    patch, head = Patch.of(settings.patch.kind, unnested("patch", tensors)), Head(**unnested("head", tensors))
     model = Model(settings, backbone, patch.to(backbone.device, backbone.dtype), head)
     return model, Calibration(**packed.fields["calibration"])
 

@@ -5,17 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from fedqa.config import Settings
 from fedqa.data.dialogue import Answer
+from fedqa.methods.method import Batch
 from fedqa.model.backbone import Backbone
-from fedqa.model.head import Head
-from fedqa.model.patch import Patch
 from fedqa.model.tokenizer import Tokens
-from fedqa.tasks.reading.outcomes import WORDLESS, outcome_logits, scan_windows, token_places
+from fedqa.model.trainable import Trainable
+from fedqa.tasks.reading.cues import token_cues
+from fedqa.tasks.reading.outcomes import WORDLESS, outcome_logits, scan_windows
 from fedqa.tasks.reading.passage import Passage
 from fedqa.tasks.reading.windows import Query, Window, lay_out
+
+RATIONALE_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
@@ -25,9 +27,11 @@ class Example:
     inputs: list[Tokens]
     keep: list[np.ndarray]
     owned: list[slice]
-    places: np.ndarray
+    cues: np.ndarray
     start: int
     end: int
+    rationale: slice | None
+    """For yes and no, the outcomes of the tokens that show it, if the data marks them."""
 
 
 def make_example(
@@ -58,13 +62,19 @@ def make_example(
 
     outcomes = np.concatenate([np.ones(len(WORDLESS), dtype=bool), stays])
     start, end = (int(outcomes[:outcome].sum()) for outcome in target_outcomes(passage, answer))
+    rationale = None
+    if evidence and answer.kind in ("yes", "no"):
+        rationale = slice(
+            *(len(WORDLESS) + int(stays[:token].sum()) for token in (evidence[0], evidence[1] + 1))
+        )
     return Example(
         [window.tokens for window in windows],
         keep,
         owned,
-        token_places(passage, query.mark)[stays],
+        token_cues(backbone.tokenizer, passage, query)[stays],
         start,
         end,
+        rationale,
     )
 
 
@@ -75,19 +85,28 @@ def target_outcomes(passage: Passage, answer: Answer) -> tuple[int, int]:
     return (tokens[0] + len(WORDLESS), tokens[1] + len(WORDLESS)) if tokens else (0, 0)
 
 
-def batch_loss(backbone: Backbone, patch: Patch, head: Head, examples: Sequence[Example]) -> Tensor:
-    """The mean over turns, and over start and end, of the cross-entropy."""
+def batch_loss(backbone: Backbone, model: Trainable, examples: Sequence[Example]) -> Batch:
+    """The mean over turns, and over start and end, of the cross-entropy.
+
+    Yes and no are read where the model looks for a span, so their turns teach it to look at the rationale.
+    """
+    patch, head = model()
     inputs = [tokens for example in examples for tokens in example.inputs]
     features = iter(
         backbone.encode(inputs, patch, [places for example in examples for places in example.keep])
     )
-    chosen = []
+    log_chances, targets, gains = [], [], []
     for example in examples:
         own = [next(features) for _ in example.inputs]
         scan = scan_windows(head, own, example.owned, backbone.tokenizer.opening_length)
-        start, end = outcome_logits(head, scan, example.places)[0].log_softmax(-1)
-        chosen += [start[example.start], end[example.end]]
-    return -torch.stack(chosen).mean()
+        chances = outcome_logits(head, scan, example.cues)[0].log_softmax(-1)
+        log_chances += [*chances]
+        targets += [example.start, example.end]
+        gains.append(chances[0, example.start] + chances[1, example.end])
+        if example.rationale:
+            share = chances[:, example.rationale].logsumexp(-1) - chances[:, len(WORDLESS) :].logsumexp(-1)
+            gains.append(RATIONALE_WEIGHT * share.sum())
+    return Batch(-torch.stack(gains).sum() / len(targets), log_chances, targets, model.parameters)
 
 
 def _sample_windows(

@@ -22,8 +22,8 @@ class Query(NamedTuple):
     passage: str
     question: str
     history: History = ()
-    mark: tuple[int, int] | None = None
-    """The characters of the last span that was kept."""
+    marks: tuple[tuple[int, int], ...] = ()
+    """The characters of the spans that were kept, oldest first."""
 
 
 @dataclass(frozen=True)

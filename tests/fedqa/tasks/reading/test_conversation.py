@@ -64,11 +64,11 @@ def test_a_rejected_answer_leaves_the_history_and_its_question_stays(scripted, h
     assert [query.history for query in read.seen] == [(), (("sure", heard[0]),), (("unsure", heard[1]),)]
 
 
-def test_the_mark_is_the_last_span_that_was_kept(scripted):
+def test_the_marks_are_the_spans_that_were_kept(scripted):
     script = {"a": ("cat", 20), "b": (1, 20), "c": ("dog", 0.1), "d": ("dog", 20)}
     read = scripted(lambda query: script[query.question])
     list(converse(read, Settings(), HALF, [dialogue(*((question, "x") for question in "abcda"))]))
-    assert [query.mark for query in read.seen] == [None, (4, 7), (4, 7), (4, 7), (14, 17)]
+    assert [query.marks for query in read.seen] == [(), *[((4, 7),)] * 3, ((4, 7), (14, 17))]
 
 
 def test_step_two_hears_predictions_as_often_as_it_trusts_them(scripted):

@@ -1,0 +1,27 @@
+"""Patches from a client-conditional hypernetwork (C2A, Kim et al. 2023; FLMatchQA), and its references."""
+
+from fedqa.methods.method import Method
+
+
+class Hyper(Method):
+    name = "hyper"
+    trains = ("hyper", "head")
+    shares = ("hyper",)
+    defaults = {"compression.bits": 8}
+
+
+class Local(Method):
+    name = "local"
+    trains = ("hyper", "head")
+
+
+class Central(Method):
+    """One model, trained on all clients' turns together. Each client calibrates it for itself."""
+
+    name = "central"
+    trains = shares = ("hyper", "head")
+    pools = True
+
+
+class ZeroShot(Method):
+    name = "zero-shot"
