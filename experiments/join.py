@@ -43,7 +43,7 @@ def join(
     if not (best := read_json(run / "summary.json")["best_round"]):
         raise InputError(f"no round of {run} beat the untrained model, so it has nothing to give a newcomer")
     folder, shard = claim_model_folder(out), _pick(load_shards(settings.data), client)
-    view, *others = set(Checkpoints(run).state(best).views.values())
+    view, *others = dict.fromkeys(Checkpoints(run).state(best).views.values())
     if others:
         raise InputError(f"the clients of {run} ended with different weights, so none are a newcomer's")
     use_threads(settings)

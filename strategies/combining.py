@@ -24,7 +24,7 @@ def combine_at_peers(
 ) -> Combined:
     """Each peer is a server to itself, with a memory of its own."""
     sent = {update.client: update for update in updates}
-    aggregates, memory = {}, {}
+    aggregates, memory = {}, Weights()
     for place, client in enumerate(state.views):
         if client in sent:
             own = [name for name in sorted([client, *heard[client]]) if name in sent]

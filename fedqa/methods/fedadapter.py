@@ -8,3 +8,4 @@ class FedAdapter(Method):
     trains = ("patch", "head")
     shares = ("patch",)
     defaults = {"train.learning_rate": 1e-3}
+    rates_tried = (0.0003, 0.001, 0.003)

@@ -8,3 +8,4 @@ class FedMatch(Method):
     trains = ("backbone", "norm", "patch", "head")
     shares = ("backbone",)
     defaults = {"train.learning_rate": 3e-5, "train.batch_size": 8}
+    rates_tried = (1e-05, 3e-05, 0.0001)

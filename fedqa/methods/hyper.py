@@ -8,11 +8,13 @@ class Hyper(Method):
     trains = ("hyper", "head")
     shares = ("hyper",)
     defaults = {"compression.bits": 8}
+    rates_tried = (0.002, 0.005, 0.012)
 
 
 class Local(Method):
     name = "local"
     trains = ("hyper", "head")
+    rates_tried = (0.002, 0.005, 0.012)
 
 
 class Central(Method):
@@ -21,6 +23,7 @@ class Central(Method):
     name = "central"
     trains = shares = ("hyper", "head")
     pools = True
+    rates_tried = (0.0008, 0.002, 0.005)
 
 
 class ZeroShot(Method):

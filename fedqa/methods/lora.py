@@ -12,6 +12,7 @@ class FedLora(Method):
     trains = ("lora_A", "lora_B", "head")
     shares = ("lora_A", "lora_B")
     defaults = USUAL_LORA | {"train.learning_rate": 1e-3}
+    rates_tried = (0.0003, 0.001, 0.003)
 
 
 class FfaLora(Method):
@@ -21,6 +22,7 @@ class FfaLora(Method):
     trains = ("lora_B", "head")
     shares = ("lora_B",)
     defaults = USUAL_LORA | {"train.learning_rate": 3e-3}
+    rates_tried = (0.001, 0.003, 0.01)
 
 
 class FedSaLora(Method):
@@ -30,3 +32,4 @@ class FedSaLora(Method):
     trains = ("lora_A", "lora_B", "head")
     shares = ("lora_A",)
     defaults = USUAL_LORA | {"train.learning_rate": 1e-3}
+    rates_tried = (0.0003, 0.001, 0.003)
