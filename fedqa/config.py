@@ -163,6 +163,24 @@ class CompressionSettings(Section):
         return self.bits < 32
 
 
+class FaultSettings(Section):
+    retries: int = Field(2, ge=0)
+    """Further tries of a request that failed, and restarts of Ray after a worker's death."""
+    quorum: float = Field(1, gt=0, le=1)
+    """Share of the clients that must answer for a round or the test to count; with fewer, the run stops."""
+    wait: float = Field(600, ge=0)
+    """Seconds to wait for a site that is offline."""
+    timeout: float | None = Field(None, gt=0)
+    """Seconds in which a site must answer a request; by default as long as it stays online."""
+
+
+class SimulateSettings(Section):
+    dropouts: float = Field(0, ge=0, lt=1)
+    """Chance that a client is offline for a round."""
+    stragglers: float = Field(0, ge=0, lt=1)
+    """Chance that a client that is online answers too late for the round."""
+
+
 class CacheSettings(Section):
     folder: str | None = None
     """Where the lower layers' output is kept; by default in the user's private cache."""
@@ -173,6 +191,8 @@ class CacheSettings(Section):
 class RaySettings(Section):
     workers: int = Field(1, ge=1)
     """Clients served at once. They share the machine's cores, and its GPUs."""
+    address: str | None = Field(None, pattern=r"^[^/\s]+:\d{1,5}$")
+    """`HOST:PORT` of the head of a Ray cluster to run on; by default FedQA starts a Ray of its own."""
 
 
 class Settings(Section):
@@ -220,6 +240,8 @@ class Settings(Section):
     selection: SelectionSettings = SelectionSettings()
     server: ServerSettings = ServerSettings()
     compression: CompressionSettings = CompressionSettings()
+    faults: FaultSettings = FaultSettings()
+    simulate: SimulateSettings = SimulateSettings()
     cache: CacheSettings = CacheSettings()
     ray: RaySettings = RaySettings()
 
@@ -237,10 +259,10 @@ class Settings(Section):
 
 OWNER_ONLY = {"data", "cache", "device", "threads", "ray", "plugins"}
 """Settings that a node takes from its owner. No request carries them."""
-SERVER_ONLY = {"rounds", "target", "client_share", "weighting", "neighbours", "server"}
+SERVER_ONLY = {"rounds", "target", "client_share", "weighting", "neighbours", "server", "faults", "simulate"}
 """Settings that only the round loop reads."""
 FEDERATING_ONLY = {"client_share", "weighting", "topology", "neighbours", "server", "compression"}
-FEDERATING_ONLY |= {"train.proximal", "train.share_head"}
+FEDERATING_ONLY |= {"train.proximal", "train.share_head", "simulate"}
 """Settings that only say how clients learn from each other."""
-MAY_CHANGE = {"rounds", "target"} | (OWNER_ONLY - {"data"})
+MAY_CHANGE = {"rounds", "target", "faults"} | (OWNER_ONLY - {"data"})
 """Settings that may differ when a run resumes."""
