@@ -9,28 +9,31 @@ import numpy as np
 import torch
 
 from clients.state import PrivateState
-from clients.testing import aggregate, tabulate
-from clients.training import Hearsay, gold_hearsay, predicted_hearsay, train, with_proximal_term
+from clients.testing import count_turns, examine
+from clients.training import (
+    Hearsay,
+    gold_hearsay,
+    predicted_hearsay,
+    step2_progress,
+    train,
+    with_proximal_term,
+)
 from fedqa.compression import layout
 from fedqa.config import Settings
 from fedqa.data.dialogue import Dialogue, Shard
 from fedqa.data.shards import shard_digest
 from fedqa.errors import RunError
-from fedqa.files import write_json, write_json_lines
 from fedqa.methods import find_method
 from fedqa.methods.method import ClientRound, Loss
 from fedqa.model.backbone import Backbone
 from fedqa.model.trainable import Trainable
-from fedqa.payload import Payload, Weights, write_payload
-from fedqa.report.client import write_client_report
+from fedqa.payload import Payload, Weights
 from fedqa.seeds import derive_seed
-from fedqa.selection.policies import POLICIES
 from fedqa.tasks.reading.condition import describe_client, has_polar_answers
 from fedqa.tasks.reading.conversation import converse
 from fedqa.tasks.reading.decoding import Calibration
 from fedqa.tasks.reading.evidence import Model
-from fedqa.tasks.reading.finished import pack_model
-from fedqa.tasks.reading.fitting import calibrate, choose_threshold, mean_f1, score
+from fedqa.tasks.reading.fitting import calibrate, choose_threshold, fit_precision, mean_f1, score
 
 
 class Client:
@@ -44,9 +47,7 @@ class Client:
         folder: Path,
         pool: Sequence[Dialogue] = (),
     ) -> None:
-        if not _has_history((*shard.train, *shard.val, *shard.test, *pool)):
-            selection = settings.selection.model_copy(update={"turns": 0, "step2_round": None})
-            settings = settings.model_copy(update={"history": "none", "selection": selection})
+        settings = own_settings(settings, (*shard.train, *shard.val, *shard.test, *pool))
         self.shard, self.settings, self.backbone, self.folder = shard, settings, backbone, folder
         self.method, self.state = find_method(settings), PrivateState(folder)
         self._lessons, self._learner = (pool, "") if pool else (shard.train, shard.name)
@@ -78,21 +79,10 @@ class Client:
         """Tests round `number`'s model, and writes what the client keeps."""
         model = self._fix(*self._recall(number, shared))
         calibration = self._final_calibration(model, number)
-        passages = list(dict.fromkeys(dialogue.passage for dialogue in self.shard.test))
-        rows, extras = tabulate(converse(model.read, self.settings, calibration, self.shard.test), passages)
         untrained = None
-        if self.backbone.pretrained.has_head and (number == 0 or self.settings.test_untrained):
-            untrained = [row["f1"] for row in rows] if number == 0 else self._test_untrained()
-        scores = aggregate(rows, extras, untrained)
-        scores["turns"] = count_turns(self.shard)
-
-        labels = {"name": self.shard.name, "round": number}
-        labels |= {"method": self.settings.method, "history": self.settings.history}
-        write_json_lines(self.folder / "predictions.jsonl", rows)
-        write_json(self.folder / "passages.json", passages)
-        write_json(self.folder / "scores.json", labels | scores)
-        write_payload(self.folder / "model.bin", pack_model(model, calibration))
-        write_client_report(self.folder)
+        if number and self.backbone.pretrained.has_head and self.settings.test_untrained:
+            untrained = self._test_untrained()
+        scores = examine(model, calibration, self.shard, self.folder, number, untrained)
         return Payload(
             {"scores": scores, "trainable": sum(map(torch.numel, self._trainable.trained.values()))}
         )
@@ -116,12 +106,14 @@ class Client:
 
     def _train(self, number: int, weights: Weights, memory: Weights, hearsay: Hearsay) -> Weights:
         seed = derive_seed(self.settings.seed, "training", self._learner, number)
-        download = self.method.split(weights)[0]
+        download, progress = self.method.split(weights)[0], step2_progress(self.settings, number)
 
         def fit(start: Weights, loss: Loss | None = None) -> Weights:
             self._trainable.assign(weights | start)
             chosen = loss or with_proximal_term(self.method.loss, download, self.settings.train.proximal)
-            train(self._trainable, self.backbone, self.settings, self._lessons, hearsay, seed, chosen)
+            train(
+                self._trainable, self.backbone, self.settings, self._lessons, hearsay, seed, chosen, progress
+            )
             return self._trainable.weights()
 
         own = ClientRound(number, weights, download, memory, fit)
@@ -137,9 +129,7 @@ class Client:
         return shared
 
     def _known_hearsay(self, number: int) -> Hearsay | None:
-        step2 = self.settings.selection.step2_round
-        in_step2 = step2 is not None and number >= step2 and not POLICIES[self.settings.history].uses_gold
-        return self.state.hearsay() if in_step2 else gold_hearsay(self._lessons)
+        return self.state.hearsay() if step2_progress(self.settings, number) else gold_hearsay(self._lessons)
 
     def validate(self, model: Model, number: int) -> tuple[Calibration, float]:
         read, dialogues = model.remembering(), self.shard.val
@@ -159,10 +149,10 @@ class Client:
         return number + 1 == self.settings.selection.step2_round
 
     def _final_calibration(self, model: Model, number: int) -> Calibration:
-        calibration = self.state.calibration(number)
-        if self._chooses_threshold(number):
-            return calibration
-        return choose_threshold(model.remembering(), self.settings, calibration, self.shard.val)
+        read, calibration = model.remembering(), self.state.calibration(number)
+        if not self._chooses_threshold(number):
+            calibration = choose_threshold(read, self.settings, calibration, self.shard.val)
+        return fit_precision(read, self.settings, calibration, self.shard.val)
 
     def _test_untrained(self) -> list[float]:
         model = self._fix(self._first, {})
@@ -170,9 +160,12 @@ class Client:
         return [score(turn).f1 for turn in turns]
 
 
-def count_turns(shard: Shard) -> dict[str, int]:
-    splits = {"train": shard.train, "val": shard.val, "test": shard.test}
-    return {name: sum(len(dialogue.turns) for dialogue in split) for name, split in splits.items()}
+def own_settings(settings: Settings, dialogues: Sequence[Dialogue]) -> Settings:
+    """A client whose dialogues all have one turn uses no history."""
+    if _has_history(dialogues):
+        return settings
+    selection = settings.selection.model_copy(update={"turns": 0, "step2_round": None, "train_history": None})
+    return settings.model_copy(update={"history": "none", "selection": selection})
 
 
 def introduce(shard: Shard) -> dict[str, Any]:

@@ -1,27 +1,91 @@
 """A client's test results: rows that stay with it, and aggregates that it sends."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from fedqa.data.dialogue import Shard
+from fedqa.files import write_json, write_json_lines
+from fedqa.payload import write_payload
+from fedqa.report.client import write_client_report
 from fedqa.scores.intervals import bootstrap, within_scale
 from fedqa.scores.turn import TurnScore
-from fedqa.selection.calibration import CORRECT_F1, calibration_error, reliability
-from fedqa.tasks.reading.conversation import Answered
+from fedqa.selection.calibration import CORRECT_F1, calibration_error, perfect_error, reliability
+from fedqa.tasks.reading.conversation import Answered, converse
+from fedqa.tasks.reading.decoding import Calibration
+from fedqa.tasks.reading.evidence import Model
+from fedqa.tasks.reading.finished import pack_model
 from fedqa.tasks.reading.fitting import score
 from fedqa.tasks.reading.rows import prediction_row
 
 
-def tabulate(turns: Iterable[Answered], passages: Sequence[str]) -> tuple[list[dict[str, Any]], np.ndarray]:
+def examine(
+    model: Model,
+    calibration: Calibration,
+    shard: Shard,
+    folder: Path,
+    number: int,
+    untrained: Sequence[float] | None,
+) -> dict[str, Any]:
+    """Tests round `number`'s model, writes what the client keeps, and returns the aggregates."""
+    passages = list(dict.fromkeys(dialogue.passage for dialogue in shard.test))
+    rows, extras = tabulate(
+        converse(model.read, model.settings, calibration, shard.test), passages, calibration
+    )
+    if number == 0 and model.backbone.pretrained.has_head:
+        untrained = [row["f1"] for row in rows]
+    scores = aggregate(rows, extras, untrained) | {"turns": count_turns(shard)}
+    if model.settings.selection.precision:
+        scores["selective"] = _selective(rows, model.settings.selection.precision)
+
+    own = {
+        "name": shard.name,
+        "round": number,
+        "method": model.settings.method,
+        "history": model.settings.history,
+    }
+    own |= {"selection": model.settings.selection.model_dump(), "calibration": asdict(calibration)}
+    write_json_lines(folder / "predictions.jsonl", rows)
+    write_json(folder / "passages.json", passages)
+    write_json(folder / "scores.json", own | scores)
+    write_payload(folder / "model.bin", pack_model(model, calibration))
+    write_client_report(folder)
+    return scores
+
+
+def count_turns(shard: Shard) -> dict[str, int]:
+    splits = {"train": shard.train, "val": shard.val, "test": shard.test}
+    return {name: sum(len(dialogue.turns) for dialogue in split) for name, split in splits.items()}
+
+
+def tabulate(
+    turns: Iterable[Answered], passages: Sequence[str], calibration: Calibration
+) -> tuple[list[dict[str, Any]], np.ndarray]:
     """The lines of predictions.jsonl, and for each turn its precision, its recall and the floor's F1."""
     places = {passage: place for place, passage in enumerate(passages)}
     rows, extras = [], []
     for turn in turns:
         result: TurnScore = score(turn)
-        rows.append(prediction_row(turn, places[turn.dialogue.passage]))
+        rows.append(prediction_row(turn, places[turn.dialogue.passage], calibration))
         extras.append((result.precision, result.recall, score(turn, "").f1))
     return rows, np.array(extras)
+
+
+def _selective(rows: list[dict[str, Any]], asked: float) -> dict[str, Any]:
+    counted = [row for row in rows if row["counted"]] or rows
+    given = [
+        row["f1"] >= CORRECT_F1 for row in counted if row["kind"] != "unanswerable" and not row["withheld"]
+    ]
+    reached = sum(given) / len(given) if given else None
+    return {
+        "asked": asked,
+        "precision": reached,
+        "coverage": len(given) / len(counted),
+        "answers": len(given),
+    }
 
 
 def aggregate(
@@ -53,6 +117,9 @@ def aggregate(
         "answered": (column("kind") != "unanswerable").mean(),
         "kept": column("kept").mean(),
         "ece": calibration_error(confidence, correct),
+        "brier": np.square(confidence - correct).mean(),
+        "constant_brier": correct.var(),
+        "perfect_ece": perfect_error(confidence),
         "uce": calibration_error(uncertainty, ~correct),
         "reliability": {
             "confidence": reliability(confidence, correct),

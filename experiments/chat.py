@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from rich.console import Console
@@ -16,9 +17,9 @@ SURROUNDINGS = 100
 LOOKS_LIKE_A_FILE = re.compile(r"[!-~]*|.{1,250}\.[a-z]{2,4}", re.IGNORECASE)
 
 
-def chat(model: Path, passage: str, device: str) -> None:
+def chat(model: Path, passage: str, device: str, plugins: Sequence[str] = ()) -> None:
     passage = _read_passage(passage)
-    conversation = Reader.load(model, device).conversation(passage)
+    conversation = Reader.load(model, device, plugins=plugins).conversation(passage)
     console = Console(highlight=False)
     console.print("Ask about the passage. An empty line ends the chat.")
     while question := _next_question():
@@ -45,8 +46,9 @@ def _next_question() -> str:
 
 
 def _show(answer: Prediction, passage: str) -> Text:
+    silence = "Not sure enough to answer." if answer.withheld else "The passage does not say."
     shown = Text.assemble(
-        (_plain(answer.text) or "The passage does not say.", "bold"),
+        (_plain(answer.text) or silence, "bold"),
         (f"  (confidence {answer.confidence:.2f})", "dim"),
     )
     if answer.start is None or answer.end is None:

@@ -11,6 +11,7 @@ from fedqa.errors import InputError, RunError
 COMMANDS = (
     "run",
     "compare",
+    "evaluate",
     "report",
     "score",
     "data",

@@ -13,7 +13,9 @@ from fedqa.report.card import model_card
 from fedqa.tasks.reading.finished import BUNDLED_BACKBONE, write_model_folder
 
 
-def export(run: str | Path, client: str, out: str | Path, with_backbone: bool = False) -> Path:
+def export(
+    run: str | Path, client: str, out: str | Path, with_backbone: bool = False, evaluation: str | None = None
+) -> Path:
     """Does what `fedqa export` does. The folder holds weights and scores, and no text from the data."""
     finished = {
         path.parent.name: path.parent for path in sorted(finished_run(run).glob("clients/*/model.bin"))
@@ -21,7 +23,17 @@ def export(run: str | Path, client: str, out: str | Path, with_backbone: bool = 
     if client not in finished:
         nearest = difflib.get_close_matches(client, finished, n=10, cutoff=0)
         raise InputError(f"{run} has no client '{client}'; it has {', '.join(nearest)}")
-    return export_client(finished[client], claim_model_folder(out), with_backbone)
+    folder = finished[client]
+    if evaluation is not None:
+        evaluations = {
+            path.parent.name: path.parent for path in sorted(folder.glob("evaluations/*/model.bin"))
+        }
+        if evaluation not in evaluations:
+            raise InputError(
+                f"{run} has no evaluation '{evaluation}'; it has {', '.join(evaluations) or 'none'}"
+            )
+        folder = evaluations[evaluation]
+    return export_client(folder, claim_model_folder(out), with_backbone)
 
 
 def finished_run(run: str | Path) -> Path:

@@ -1,72 +1,75 @@
-"""Scores two finished runs' models on the same test turns, and gives their difference with its interval.
+"""Scores finished runs again on the same test turns, and gives their differences with intervals.
 
-    python -m experiments.paired runs/one runs/other --set data.max_test=40
+    python -m experiments.paired "runs/c/runs/hyper-*" "runs/c/runs/local-*" --set data.max_test=40
 
-The data is the first run's, with the changes on top: a larger cap adds test dialogues and moves no others.
+Each argument is a run folder, or a pattern for one method's seeds. The first is set against each other one,
+with the intervals of `fedqa compare`. A larger cap adds test dialogues and moves no others.
 """
 
 import argparse
 import json
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import numpy as np
 
 from experiments.commands.options import add_setting_options, changes_from
-from fedqa.config import DataSettings
-from fedqa.data.dialogue import Shard
-from fedqa.data.shards import load_shards, shard_digest
+from experiments.compare.difference import Side, measure_gap
+from experiments.evaluate import evaluate
 from fedqa.errors import InputError
-from fedqa.experiment import load_settings
-from fedqa.payload import read_payload
-from fedqa.reader import Reader
-from fedqa.scores.intervals import bootstrap, macro_interval
-from strategies.handshake import read_config
+from fedqa.files import read_json_lines
+
+Rows = dict[str, list[dict[str, Any]]]
+"""By client, the test turns that count."""
 
 
-def paired_difference(runs: list[Path], data: DataSettings) -> dict[str, Any]:
-    shards = load_shards(data)
-    for run in runs:
-        _check_comparable(run, data)
-    f1s, errors, passages = [], [], []
-    for shard in shards:
-        (first, groups), (second, _) = (_score(run, shard) for run in runs)
-        f1s.append((first.mean(), second.mean()))
-        errors.append(bootstrap(first - second, groups)[1])
-        passages.append(len(set(groups)))
-    means = [fmean(column) for column in zip(*f1s, strict=True)]
+def paired_differences(patterns: Sequence[str], changes: Mapping[str, Any]) -> dict[str, Any]:
+    runs = {
+        pattern: [
+            _rows(Path(run), changes)
+            for run in sorted(Path(pattern).parent.glob(Path(pattern).name)) or [pattern]
+        ]
+        for pattern in patterns
+    }
+    first = runs[patterns[0]][0]
+    for pattern, seeds in runs.items():
+        if any(_questions(rows) != _questions(first) for rows in seeds):
+            raise InputError(f"{pattern} is tested on other turns than {patterns[0]}")
+
+    def side(pattern: str, names: Sequence[str]) -> Side:
+        return Side(
+            [np.array([[row["f1"] for row in rows[name]] for rows in runs[pattern]]) for name in names]
+        )
+
+    def gap(pattern: str, names: Sequence[str]) -> dict[str, Any]:
+        passages = [np.array([row["passage"] for row in first[name]]) for name in names]
+        return measure_gap(side(patterns[0], names), side(pattern, names), passages).difference().model_dump()
+
     return {
-        "macro_f1": dict(zip(map(str, runs), means, strict=True)),
-        "difference": means[0] - means[1],
-        "interval": macro_interval(means[0] - means[1], errors, passages),
-        "turns": sum(len(dialogue.turns) for shard in shards for dialogue in shard.test),
-        "clients": {shard.name: pair for shard, pair in zip(shards, f1s, strict=True)},
+        "turns": sum(map(len, first.values())),
+        "macro_f1": {pattern: side(pattern, list(first)).by_seed.tolist() for pattern in patterns},
+        "lead": {
+            pattern: gap(pattern, list(first)) | {"clients": {name: gap(pattern, [name]) for name in first}}
+            for pattern in patterns[1:]
+        },
     }
 
 
-def _check_comparable(run: Path, data: DataSettings) -> None:
-    settings, caps = load_settings(run / "config.toml"), {"max_train", "max_val", "max_test"}
-    same_data = read_config(run)["record"]["data"] == {
-        s.name: shard_digest(s) for s in load_shards(settings.data)
-    }
-    if not same_data or settings.data.model_dump(exclude=caps) != data.model_dump(exclude=caps):
-        raise InputError(f"{run} had other data or splits, so it may have trained on these test turns")
-    if settings.history == "gold":
-        raise InputError(f"{run} has history=gold, and a finished model only hears its own answers")
+def _rows(run: Path, changes: Mapping[str, Any]) -> Rows:
+    summary = evaluate(run, changes)
+    paths = {name: run / "clients" / name / "evaluations" / summary["name"] for name in summary["clients"]}
+    rows = {name: read_json_lines(path / "predictions.jsonl") for name, path in paths.items()}
+    return {name: [row for row in own if row["counted"]] or own for name, own in rows.items()}
 
 
-def _score(run: Path, shard: Shard) -> tuple[np.ndarray, np.ndarray]:
-    packed = read_payload(run / "clients" / shard.name / "model.bin")
-    reader = Reader.of(packed, precision=packed.fields["precision"])
-    rows = [row for row in reader.answer_all(shard.test) if row["counted"]]
-    return np.array([row["f1"] for row in rows]), np.array([row["passage"] for row in rows])
+def _questions(rows: Rows) -> list[tuple[Any, ...]]:
+    return [(name, row["dialogue"], row["id"], row["question"]) for name, own in rows.items() for row in own]
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("runs", nargs=2, type=Path, metavar="DIR")
+    parser.add_argument("runs", nargs="+", metavar="DIR")
     add_setting_options(parser)
     options = parser.parse_args()
-    chosen = load_settings(options.runs[0] / "config.toml", changes=changes_from(options))
-    print(json.dumps(paired_difference(options.runs, chosen.data), indent=1))
+    print(json.dumps(paired_differences(options.runs, changes_from(options)), indent=1))

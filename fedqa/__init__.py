@@ -11,6 +11,7 @@ from typing import Any
 _HOMES = {
     "run": "experiments.launch",
     "compare": "experiments.compare.launch",
+    "evaluate": "experiments.evaluate",
     "export": "experiments.export",
     "join": "experiments.join",
     "Reader": "fedqa.reader",

@@ -5,7 +5,6 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-History = Literal["combined", "confidence", "uncertainty", "all", "none", "gold"]
 Precision = Literal["fp32", "bf16", "int8"]
 
 
@@ -108,6 +107,8 @@ class TrainSettings(Section):
     """About how many of a passage's tokens the patched layers train on; all with `exact`."""
     proximal: float = Field(0, ge=0)
     """FedProx's μ: the loss gains μ/2 times the shared weights' squared distance from the download."""
+    consistency: float = Field(0, ge=0)
+    """Weight of ExCorD's KL term. Above 0, a turn that has a `rewrite` also trains on that."""
     share_head: bool | None = None
     """Average the head too; by default only where the backbone brings no QA head."""
 
@@ -128,6 +129,16 @@ class SelectionSettings(Section):
     """Dropout masks behind the uncertainty."""
     dropout: float = Field(0.1, gt=0, lt=1)
     """Their dropout rate."""
+    encoder_dropout: bool = False
+    """Draw the masks through the whole encoder, at one more pass for each, and not in the head."""
+    temperature: float | None = Field(None, ge=0.01, le=100)
+    """Of confidence and uncertainty; by default each is fitted on validation."""
+    threshold: float | None = Field(None, ge=0, le=1)
+    """The trust from which an answer is kept; by default it is chosen on validation."""
+    precision: float | None = Field(None, gt=0, lt=1)
+    """Withhold doubtful answers, so that this share of those given is right on validation."""
+    train_history: str | None = None
+    """The policy of step 2, where it is not that of `history`."""
     step2_round: int | None = Field(None, ge=2)
     """First round that trains on predicted history; by default the one after half of `rounds`."""
 
@@ -201,11 +212,11 @@ class Settings(Section):
     method: str = "hyper"
     """What trains and what is shared: a built-in method's name, or a plugin's."""
     plugins: tuple[str, ...] = ()
-    """Python files that define methods of your own."""
+    """Python files that define methods and history policies of your own."""
     options: dict[str, float] = Field(default_factory=dict)
     """A plugin's own numbers (`options.NAME=VALUE`)."""
-    history: History = "combined"
-    """Which earlier answers the model reads."""
+    history: str = "combined"
+    """The policy for which earlier answers the model reads: a built-in one's name, or a plugin's."""
     backbone: str = "deepset/tinyroberta-squad2"
     """A Hugging Face encoder, by name or folder."""
     rounds: int = Field(4, ge=1)

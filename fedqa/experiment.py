@@ -13,6 +13,7 @@ from fedqa.config import MAY_CHANGE, ClientFiles, Settings
 from fedqa.errors import InputError
 from fedqa.methods import check_method, find_method, method_code
 from fedqa.seeds import derive_seed
+from fedqa.selection.policies import answering_policy, training_policy
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -34,6 +35,7 @@ def load_settings(
         _assign(tree, key, value)
     settings = _with_method_defaults(_anchor_paths(_validate(tree, ""), Path.cwd()))
     check_method(find_method(settings))
+    answering_policy(settings), training_policy(settings)  # each refuses an unknown name
     return settings
 
 

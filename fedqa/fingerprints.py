@@ -44,7 +44,10 @@ def fingerprint(parts: tuple[str, ...], root: Path = ROOT) -> str:
 
 
 def hash_sources(sources: Iterable[bytes]) -> str:
-    return hashlib.sha256(b"".join(sources).replace(b"\r\n", b"\n")).hexdigest()[:16]
+    digest = hashlib.sha256()
+    for source in sources:
+        digest.update(source.replace(b"\r\n", b"\n"))
+    return digest.hexdigest()[:16]
 
 
 # Taken at import: a long-lived process must report the code it runs, not what is on disk later.

@@ -1,5 +1,6 @@
 """Classes from a user's own Python files. Only a launcher or a node's owner names those files."""
 
+import difflib
 import inspect
 import re
 import sys
@@ -37,6 +38,19 @@ def defined_in(
                     raise InputError(f"{path}: the name '{name}' is taken")
                 known[name] = found
     return known
+
+
+def find_named(
+    setting: str, name: str, paths: Sequence[str], base: type[Kind], built_in: Mapping[str, type[Kind]]
+) -> type[Kind]:
+    known = defined_in(paths, base, built_in)
+    if name not in known:
+        (nearest,) = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0)
+        raise InputError(
+            f"unknown {setting} '{name}'; did you mean '{nearest}'? There are {', '.join(known)}; "
+            "one of your own needs its file among the plugins"
+        )
+    return known[name]
 
 
 def sources_of(defined: type) -> Iterator[bytes]:

@@ -1,6 +1,7 @@
 """An exported model, ready to answer."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from fedqa.model.backbone import Backbone
 from fedqa.model.hardware import choose_device, is_fast
 from fedqa.model.replaceable import WHOLE
 from fedqa.payload import Payload
-from fedqa.selection.policies import POLICIES
+from fedqa.selection.policies import answering_policy
 from fedqa.tasks.reading.conversation import Heard, converse, next_query
 from fedqa.tasks.reading.decoding import Calibration, Prediction, predict
 from fedqa.tasks.reading.evidence import Model
@@ -27,21 +28,37 @@ class Reader:
         self.model, self.calibration = model, calibration
 
     @classmethod
-    def load(cls, path: str | Path, device: str = "auto", precision: str | None = None) -> "Reader":
+    def load(
+        cls,
+        path: str | Path,
+        device: str = "auto",
+        precision: str | None = None,
+        plugins: Sequence[str | Path] = (),
+    ) -> "Reader":
         """Opens a folder written by `fedqa export` or `fedqa join`.
 
         It computes in the run's precision, which gives the run's answers, unless that is slow here.
+        `plugins` are needed only for a history policy of your own.
         """
         folder = Path(path).expanduser()
         bundled = folder / BUNDLED_BACKBONE
-        return cls.of(read_model_folder(folder), device, precision, bundled if bundled.is_dir() else None)
+        return cls.of(
+            read_model_folder(folder), device, precision, bundled if bundled.is_dir() else None, plugins
+        )
 
     @classmethod
     def of(
-        cls, packed: Payload, device: str = "auto", precision: str | None = None, bundled: Path | None = None
+        cls,
+        packed: Payload,
+        device: str = "auto",
+        precision: str | None = None,
+        bundled: Path | None = None,
+        plugins: Sequence[str | Path] = (),
     ) -> "Reader":
         own = {
             "method": "zero-shot",  # nothing trains here, so a plugin's file is not needed
+            "selection.train_history": None,
+            "plugins": [str(path) for path in plugins],
             "device": device,
             "exact": False,
             "precision": precision or packed.fields["precision"],
@@ -66,7 +83,10 @@ class Reader:
         """One row for each turn, as in a run's predictions.jsonl."""
         places: dict[str, int] = {}
         for turn in converse(self.model.read, self.model.settings, self.calibration, dialogues):
-            yield prediction_row(turn, places.setdefault(turn.dialogue.passage, len(places)))
+            shown = replace(turn, prediction=turn.prediction.shown())
+            yield prediction_row(
+                shown, places.setdefault(turn.dialogue.passage, len(places)), self.calibration
+            )
 
 
 class Conversation:
@@ -87,8 +107,8 @@ class Conversation:
         model = self._reader.model
         query = next_query(model.settings, self.passage, [*self._questions, question], self._answers)
         prediction = predict(
-            model.read([query])[0], self._reader.calibration, POLICIES[model.settings.history]
+            model.read([query])[0], self._reader.calibration, answering_policy(model.settings)
         )
         self._questions.append(question)
         self._answers.append(prediction.answer if prediction.kept else None)
-        return prediction
+        return prediction.shown()

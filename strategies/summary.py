@@ -31,7 +31,7 @@ def summarise(
         "format": RUN_FORMAT,
         **settings.model_dump(include={"task", "method", "history", "backbone", "precision"}),
         "best_round": best,
-        **_over_clients(list(clients.values())),
+        **over_clients(list(clients.values())),
         "bytes_up": sum(message.bytes for message in counted if message.direction == "up"),
         "bytes_down": sum(message.bytes for message in counted if message.direction == "down"),
         "bytes_other": sum(message.bytes for message in messages) - sum(message.bytes for message in counted),
@@ -48,7 +48,7 @@ def write_results(folder: Path, summary: dict[str, Any], messages: list[Message]
     write_json(folder / "summary.json", summary)
 
 
-def _over_clients(clients: list[dict[str, Any]]) -> dict[str, Any]:
+def over_clients(clients: list[dict[str, Any]]) -> dict[str, Any]:
     def column(key: str) -> list[Any]:
         return [client[key] for client in clients]
 

@@ -11,6 +11,9 @@ def register(commands: Commands) -> None:
     parser.add_argument("run", type=Path, metavar="DIR", help="a finished run folder")
     parser.add_argument("client", metavar="CLIENT", help="the client's name")
     add_model_options(parser)
+    parser.add_argument(
+        "--evaluation", metavar="NAME", help="with the settings and thresholds of a `fedqa evaluate`"
+    )
     parser.set_defaults(execute=execute)
 
 
@@ -22,5 +25,5 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> None:
     from experiments.export import export
 
-    export(options.run, options.client, options.out, options.with_backbone)
+    export(options.run, options.client, options.out, options.with_backbone, options.evaluation)
     print(f"The model is in {options.out}; its README.md has its scores.")

@@ -5,7 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-from experiments.commands.options import Commands, add_column_option, add_device_option
+from experiments.commands.options import Commands, add_column_option, add_reader_options
 from fedqa.errors import InputError
 
 
@@ -23,7 +23,7 @@ def register(commands: Commands) -> None:
         help="JSON Lines as in a run folder (default), or what the file's benchmark takes",
     )
     add_column_option(parser)
-    add_device_option(parser)
+    add_reader_options(parser)
     parser.set_defaults(execute=execute)
 
 
@@ -44,7 +44,7 @@ def execute(options: argparse.Namespace) -> None:
     if options.out and options.out.exists() and (options.out.is_dir() or options.out.samefile(options.file)):
         raise InputError(f"--out {options.out} is a folder or the file of questions; name another file")
     total = sum(len(dialogue.turns) for dialogue in dialogues)
-    answers = Reader.load(options.model, options.device).answer_all(dialogues)
+    answers = Reader.load(options.model, options.device, plugins=options.plugin).answer_all(dialogues)
     rows = list(tqdm(answers, total=total, unit="turn", leave=False, disable=None))
     if options.format == "submission":
         text = submission_text(dialogues[0].benchmark, rows)

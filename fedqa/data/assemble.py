@@ -25,7 +25,14 @@ def assemble(drafts: Iterable[Draft], need_answers: bool) -> tuple[list[Dialogue
             stays = grounding.answer or (not need_answers and passage.strip() and turn.question.strip())
             if stays:
                 turns.append(
-                    Turn(turn.id, turn.question.strip(), grounding.answer, _references(turn), turn.acts)
+                    Turn(
+                        turn.id,
+                        turn.question.strip(),
+                        grounding.answer,
+                        _references(turn),
+                        turn.acts,
+                        turn.rewrite.strip(),
+                    )
                 )
             if grounding.answer or not stays:
                 its_notes += _notes(turn, grounding)
@@ -41,7 +48,7 @@ def assemble(drafts: Iterable[Draft], need_answers: bool) -> tuple[list[Dialogue
 
 
 def _check_limits(draft: Draft, turn: DraftTurn) -> None:
-    longest = max([len(turn.question), *(len(stated.text) for stated in turn.answers)])
+    longest = max([len(turn.question), len(turn.rewrite), *(len(stated.text) for stated in turn.answers)])
     for what, size, limit, unit in (
         ("the passage", len(draft.passage), limits.PASSAGE_CHARACTERS, "characters"),
         ("the question or its answer", longest, limits.TURN_CHARACTERS, "characters"),

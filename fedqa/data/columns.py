@@ -15,6 +15,7 @@ SYNONYMS = {
     "dialogue": ("dialog dialogue_id dialog_id conversation conversation_id", "session_id chat_id"),
     "turn": ("turn_id turn_number turn_no turn_index",),
     "answer_start": ("answers_answer_start start_char span_start", "start offset"),
+    "rewrite": ("rewritten_question question_rewrite",),
     "domain": ("department",),
     "article": ("title",),
     "id": ("qid question_id",),

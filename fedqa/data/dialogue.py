@@ -35,6 +35,8 @@ class Turn:
     answer: Answer | None = None
     references: tuple[str, ...] = ()
     acts: tuple[str, str] | None = None
+    rewrite: str = ""
+    """The question in a form that needs no history, if the data has one."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -30,6 +30,7 @@ class DraftTurn:
     acts: tuple[str, str] | None = None
     fault: str | None = None
     notes: tuple[Note, ...] = ()
+    rewrite: str = ""
 
 
 @dataclass(slots=True)

@@ -39,5 +39,6 @@ def shard_digest(shard: Shard) -> str:
                 for answer in [turn.answer]
             ]
             digest.update(json.dumps([dialogue.id, dialogue.benchmark, dialogue.passage, turns]).encode())
+            digest.update("".join(turn.rewrite for turn in dialogue.turns).encode())
         digest.update(b"\n")
     return digest.hexdigest()[:16]

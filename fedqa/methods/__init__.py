@@ -1,7 +1,5 @@
 """The methods, by name: the built-in ones and those in the files of `plugins`."""
 
-import difflib
-
 from fedqa.config import Settings
 from fedqa.errors import InputError
 from fedqa.fingerprints import LEARNING_CODE, fingerprint, hash_sources
@@ -11,7 +9,8 @@ from fedqa.methods.fedmatch import FedMatch
 from fedqa.methods.hyper import Central, Hyper, Local, ZeroShot
 from fedqa.methods.lora import FedLora, FedSaLora, FfaLora
 from fedqa.methods.method import PARTS, Batch, ClientRound, Method, ServerRound, Update, is_among
-from fedqa.plugins import defined_in, sources_of
+from fedqa.plugins import defined_in, find_named, sources_of
+from fedqa.selection.policies import answering_policy, training_policy
 
 __all__ = ["Batch", "ClientRound", "FedAdapter", "FedLora", "Hyper", "Method", "ServerRound", "Update"]
 
@@ -22,19 +21,14 @@ METHODS: dict[str, type[Method]] = {
 
 
 def find_method(settings: Settings) -> Method:
-    known = defined_in(settings.plugins, Method, METHODS)
-    if settings.method not in known:
-        (nearest,) = difflib.get_close_matches(settings.method.lower(), known, n=1, cutoff=0)
-        raise InputError(
-            f"unknown method '{settings.method}'; did you mean '{nearest}'? There are {', '.join(known)}; "
-            "one of your own needs its file in plugins"
-        )
-    return known[settings.method](settings)
+    return find_named("method", settings.method, settings.plugins, Method, METHODS)(settings)
 
 
 def method_code(settings: Settings) -> str:
     """A hash of the code that decides the weights and the answers. A run resumes only under the same."""
-    return hash_sources([fingerprint(LEARNING_CODE).encode(), *sources_of(type(find_method(settings)))])
+    chosen = (find_method(settings), answering_policy(settings), training_policy(settings))
+    sources = [source for one in chosen for source in sources_of(type(one))]
+    return hash_sources([fingerprint(LEARNING_CODE).encode(), *sources])
 
 
 def check_method(method: Method) -> None:

@@ -14,7 +14,8 @@ class Hyper(Method):
 class Local(Method):
     name = "local"
     trains = ("hyper", "head")
-    rates_tried = (0.002, 0.005, 0.012)
+    defaults = {"train.learning_rate": 2e-3}
+    rates_tried = (0.0008, 0.002, 0.005, 0.012)
 
 
 class Central(Method):
@@ -23,6 +24,7 @@ class Central(Method):
     name = "central"
     trains = shares = ("hyper", "head")
     pools = True
+    defaults = {"train.learning_rate": 8e-4}
     rates_tried = (0.0008, 0.002, 0.005)
 
 

@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from contextlib import ExitStack
 from functools import partial
 from typing import TypeVar
 
@@ -101,6 +102,21 @@ class Backbone:
         parts = list(map(Part, inputs, keep) if keep else map(Part.whole, inputs))
         route = Route(patch=patch and patch.to(self.device, self.dtype))
         return [features.float() for features in self._run_patched_layers(parts, route)]
+
+    def encode_with_dropout(self, tokens: Tokens, patch: Patch, rate: float, seed: int) -> Tensor:
+        """As `encode`, with the masks of `seed` at each of the encoder's own dropout modules."""
+        random = torch.Generator(self.device).manual_seed(seed)
+
+        def drop(_: torch.nn.Module, __: object, output: Tensor) -> Tensor:
+            kept = torch.rand(output.shape, generator=random, device=self.device) >= rate
+            return output * kept / (1 - rate)
+
+        modules = (part for part in self.pretrained.model.modules() if isinstance(part, torch.nn.Dropout))
+        with ExitStack() as hooks:
+            for module in modules:
+                hooks.enter_context(module.register_forward_hook(drop))
+            route = Route(patch=patch.to(self.device, self.dtype))
+            return self._run([Part.whole(tokens)], route)[0].float()
 
     def layer_inputs(self, inputs: Sequence[Tokens]) -> Tensor:
         """The l2-normalised mean input of each patched layer, unpatched: [inputs, layers, width]."""

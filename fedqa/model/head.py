@@ -33,6 +33,14 @@ class Head:
     cue_weight: Tensor
     masks: Tensor
     """[views, width]"""
+    attention: Tensor | None = None
+    """Scores a pass by its first token, for a policy that weighs several. Without it they count alike."""
+
+    def tensors(self) -> dict[str, Tensor]:
+        return {name: tensor for name, tensor in vars(self).items() if tensor is not None}
+
+    def attention_logit(self, features: Tensor) -> Tensor:
+        return features.new_zeros(()) if self.attention is None else features[0] @ self.attention
 
     def span_logits(self, features: Tensor) -> Tensor:
         """[tokens, width] to [views, (start, end), tokens]. The first token stands for "unanswerable"."""
@@ -58,6 +66,12 @@ class Head:
         return (weight - weight @ basis @ basis.T) @ features.detach().T + self.yes_bias
 
 
+def draw_masks(settings: SelectionSettings, width: int, random: torch.Generator) -> Tensor:
+    """The plain view, then one for each mask."""
+    kept = torch.rand(settings.masks, width, generator=random) >= settings.dropout
+    return torch.cat([torch.ones(1, width), kept / (1 - settings.dropout)])
+
+
 class PrivateHead(nn.Module):
     """Starts from the backbone's QA head.
 
@@ -71,6 +85,7 @@ class PrivateHead(nn.Module):
         settings: SelectionSettings,
         polar_counts: Tensor,
         random: torch.Generator,
+        attends: bool = False,
     ) -> None:
         super().__init__()
         width = start["weight"].shape[1]
@@ -81,8 +96,8 @@ class PrivateHead(nn.Module):
         self.pace = nn.Buffer(paces.repeat_interleave(torch.tensor(self._sizes)))
         self.offset = nn.Parameter(torch.zeros(len(self.pace)))
         self.polar_counts = nn.Buffer(polar_counts)
-        kept = torch.rand(settings.masks, width, generator=random) >= settings.dropout
-        self.masks = nn.Buffer(torch.cat([torch.ones(1, width), kept / (1 - settings.dropout)]))
+        self.masks = nn.Buffer(draw_masks(settings, width, random))
+        self.attention = nn.Parameter(torch.zeros(width)) if attends else None
 
     def forward(self, generated: Tensor | None) -> Head:
         own = (
@@ -103,4 +118,5 @@ class PrivateHead(nn.Module):
             (yes / no).log()[None],
             cue_weight,
             self.masks[:1] if training else self.masks,
+            self.attention,
         )

@@ -14,6 +14,12 @@ from fedqa.model.patch import Patch, PlainPatches
 from fedqa.model.replaceable import part_of
 from fedqa.payload import Weights
 from fedqa.seeds import derive_seed
+from fedqa.selection.policies import training_policy
+
+
+def first_randomness(settings: Settings) -> torch.Generator:
+    """The head's masks are the first that it draws."""
+    return torch.Generator().manual_seed(derive_seed(settings.seed, "first weights"))
 
 
 class Trainable:
@@ -21,11 +27,15 @@ class Trainable:
 
     def __init__(self, settings: Settings, backbone: Backbone, condition: Condition) -> None:
         method, sites = find_method(settings), backbone.stack.sites
-        random = torch.Generator().manual_seed(derive_seed(settings.seed, "first weights"))
+        random = first_randomness(settings)
         self._kind = settings.patch.kind
         self._modules = nn.ModuleDict()
         self._modules["head"] = head = PrivateHead(
-            backbone.head_start, settings.selection, condition.polar_counts, random
+            backbone.head_start,
+            settings.selection,
+            condition.polar_counts,
+            random,
+            training_policy(settings).attends,
         )
         if "hyper" in method.parts:
             self._modules["hyper"] = Hypernetwork(

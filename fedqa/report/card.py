@@ -17,6 +17,11 @@ def model_card(model: dict[str, Any], scores: dict[str, Any], has_adapter: bool)
         "Share of turns answered": number(scores["answered"], ".0%"),
         "Calibration error of its confidence (ECE)": number(scores["ece"], ".3f"),
     }
+    if selective := scores.get("selective"):
+        rows[f"Share of its answers that are right, when asked for {selective['asked']:.0%}"] = number(
+            selective["precision"], ".0%"
+        )
+        rows["Share of turns that it then answers"] = number(selective["coverage"], ".0%")
     parts = [
         f"# FedQA model of {_literal(scores['name'])}",
         "It answers questions about a passage with a span of it, yes, no or no answer.",
@@ -24,7 +29,7 @@ def model_card(model: dict[str, Any], scores: dict[str, Any], has_adapter: bool)
         'answer = reader.conversation(passage).ask("Who wrote it?")\n'
         "print(answer.text, answer.confidence)\n```",
         "## Training",
-        f"Patches of kind {patch['kind']} in the top {counted(patch['layers'], 'layer')} of "
+        f"Trained in the top {counted(patch['layers'], 'layer')} of "
         f"{_literal(settings['backbone'])} (revision `{model['revision']}`), in {model['precision']}. "
         f"Method `{settings['method']}`, round {scores['round']}. The client had "
         f"{counted(turns['train'], 'turn')} to train on and {turns['val']:,} to calibrate on.",
@@ -43,10 +48,10 @@ def model_card(model: dict[str, Any], scores: dict[str, Any], has_adapter: bool)
     if has_adapter:
         parts.append(
             "`adapter/` loads with stock peft and gives the same start and end logits. "
-            "Yes, no, the history with its mark, and the calibration need `fedqa.Reader`."
+            "Yes, no, the history with its marks, and the calibration need `fedqa.Reader`."
         )
     elif patch["kind"] == "lora":
-        parts.append("There is no peft adapter: this backbone's layers share their weights.")
+        parts.append("There is no peft adapter: LoRA alone does not give this model.")
     return "\n\n".join(parts) + "\n"
 
 

@@ -1,1 +1,5 @@
 """Which of its own answers a client keeps as history."""
+
+from fedqa.selection.policies import Policy
+
+__all__ = ["Policy"]

@@ -16,6 +16,12 @@ def calibration_error(predicted: np.ndarray, observed: np.ndarray) -> float:
     return float(np.abs(np.bincount(_bins(predicted), weights=observed - predicted)).sum() / len(predicted))
 
 
+def perfect_error(predicted: np.ndarray) -> float:
+    """The ECE that these rates would show, on average and by chance alone, if they were exactly right."""
+    variances = np.bincount(_bins(predicted), weights=predicted * (1 - predicted))
+    return float(np.sqrt(2 / np.pi * variances).sum() / len(predicted))
+
+
 def reliability(predicted: np.ndarray, observed: np.ndarray) -> list[dict[str, float | None]]:
     members = [_bins(predicted) == number for number in range(BINS)]
     return [
@@ -39,6 +45,18 @@ def fit_temperature(predict: Callable[[np.ndarray], np.ndarray], observed: np.nd
         if min(errors) < best < max(errors) or abs(best) >= 3:
             return float(2 ** (best * len(observed) / (len(observed) + PRIOR_TURNS)))
         exponents = best + np.sign(best) * np.arange(1, 5) / 4
+
+
+def least_confidence(confidence: np.ndarray, correct: np.ndarray, precision: float) -> float:
+    """The lowest confidence from which that share is right; above 1 if there is none.
+
+    One imagined wrong answer is counted too. Otherwise the search would stop at a lucky place, and the next
+    answers would fall short.
+    """
+    order = np.argsort(-confidence, kind="stable")
+    ranked, reached = confidence[order], np.cumsum(correct[order]) / (np.arange(len(order)) + 2)
+    is_last_of_its_value = np.diff(ranked, append=-1) != 0
+    return float(ranked[(reached >= precision) & is_last_of_its_value].min(initial=2))
 
 
 def _bins(predicted: np.ndarray) -> np.ndarray:

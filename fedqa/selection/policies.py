@@ -1,29 +1,103 @@
-"""The history policies."""
+"""The history policies of AS-ConvQA (Jeong et al. 2023), by name, with those in the files of `plugins`."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from typing import ClassVar
+
+from fedqa.config import Settings
+from fedqa.plugins import find_named
 
 THRESHOLD_OFFSETS = (-0.25, -0.125, 0.0, 0.125, 0.25)
 """The thresholds that are tried, around the median trust on validation."""
 
 
-@dataclass(frozen=True)
 class Policy:
-    trust: Callable[[float, float], float]
-    """λ from an answer's confidence and uncertainty: its chance to be in the history in step 2."""
-    selects: bool = False
-    """Whether evaluation keeps an answer by a fitted threshold on λ. Otherwise λ is 0 or 1."""
-    uses_gold: bool = False
+    name: ClassVar[str]
+    selects: ClassVar[bool] = False
+    """Whether evaluation keeps an answer by a fitted threshold on its trust. Otherwise that must reach 1."""
+    attends: ClassVar[bool] = False
+    """Whether the model reads each earlier answer in a pass of its own, and learns to weigh the passes."""
+    uses_gold: ClassVar[bool] = False
+
+    def trust(self, confidence: float, uncertainty: float) -> float:
+        """λ: a predicted answer's chance to be in the history in step 2."""
+        return 1
+
+    def gold_chance(self, progress: float) -> float:
+        """That step 2 hears the gold answer in its place. `progress` rises from 0 to 1 over the step."""
+        return 0
 
     def keeps(self, confidence: float, uncertainty: float, threshold: float) -> bool:
         return self.trust(confidence, uncertainty) >= (threshold if self.selects else 1)
 
 
-POLICIES = {
-    "combined": Policy(lambda confidence, uncertainty: (confidence + 1 - uncertainty) / 2, selects=True),
-    "confidence": Policy(lambda confidence, _: confidence, selects=True),
-    "uncertainty": Policy(lambda _, uncertainty: 1 - uncertainty, selects=True),
-    "all": Policy(lambda *_: 1),
-    "none": Policy(lambda *_: 0),
-    "gold": Policy(lambda *_: 0, uses_gold=True),
+class KeepAll(Policy):
+    name = "all"
+
+
+class KeepNone(Policy):
+    name = "none"
+
+    def trust(self, confidence: float, uncertainty: float) -> float:
+        return 0
+
+
+class Gold(KeepNone):
+    name = "gold"
+    uses_gold = True
+
+
+class Coqam(Policy):
+    name = "coqam"
+
+    def gold_chance(self, progress: float) -> float:
+        return 0.5
+
+
+class RobustP(Policy):
+    name = "robust-p"
+
+    def gold_chance(self, progress: float) -> float:
+        return 1 - progress
+
+
+class Attentive(Policy):
+    name = "attentive"
+    attends = True
+
+
+class Confidence(Policy):
+    name = "confidence"
+    selects = True
+
+    def trust(self, confidence: float, uncertainty: float) -> float:
+        return confidence
+
+
+class Uncertainty(Policy):
+    name = "uncertainty"
+    selects = True
+
+    def trust(self, confidence: float, uncertainty: float) -> float:
+        return 1 - uncertainty
+
+
+class Combined(Policy):
+    name = "combined"
+    selects = True
+
+    def trust(self, confidence: float, uncertainty: float) -> float:
+        return (confidence + 1 - uncertainty) / 2
+
+
+POLICIES: dict[str, type[Policy]] = {
+    policy.name: policy
+    for policy in (Combined, Confidence, Uncertainty, KeepAll, KeepNone, Gold, Coqam, RobustP, Attentive)
 }
+
+
+def answering_policy(settings: Settings) -> Policy:
+    return find_named("history", settings.history, settings.plugins, Policy, POLICIES)()
+
+
+def training_policy(settings: Settings) -> Policy:
+    name = settings.selection.train_history or settings.history
+    return find_named("history", name, settings.plugins, Policy, POLICIES)()

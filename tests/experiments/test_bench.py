@@ -9,7 +9,7 @@ from experiments.bench.scale import many_clients
 from experiments.bench.stock import Stock
 from experiments.cli import main
 from experiments.leave_out import leave_out
-from experiments.paired import paired_difference
+from experiments.paired import paired_differences
 from experiments.screen import screen
 from fedqa.config import Settings
 from fedqa.data.shards import load_shards
@@ -67,13 +67,14 @@ def test_a_paired_difference_is_the_first_run_less_the_second(finish, tiny_chang
         packed = read_payload(path)
         packed.fields["calibration"] |= {"no_answer_bias": -99, "polar": False}
         path.write_bytes(packed.encode())
-    data = load_settings(changes=tiny_changes).data
-    paired = paired_difference(runs, data)
-    first, second = paired["macro_f1"].values()
+    paired = paired_differences([str(tmp_path / "us*"), str(runs[1])], {})
+    (first,), (second,) = paired["macro_f1"].values()
+    lead = paired["lead"][str(runs[1])]
     assert first == pytest.approx(read_json(runs[0] / "summary.json")["macro_f1"]) and first != second
-    assert paired["interval"][0] < paired["difference"] == first - second < paired["interval"][1]
-    with pytest.raises(InputError, match="may have trained on"):
-        paired_difference(runs, data.model_copy(update={"split_seed": 1}))
+    assert lead["interval"][0] < lead["difference"] == pytest.approx(first - second)
+    other = finish(tmp_path / "other", tiny_changes | {"data.split_seed": 1, "method": "zero-shot"})
+    with pytest.raises(InputError, match="tested on other turns"):
+        paired_differences([str(runs[0]), str(other)], {})
 
 
 def test_the_client_left_out_takes_no_part_in_the_federation(tiny_changes, tmp_path, monkeypatch):

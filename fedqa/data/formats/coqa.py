@@ -11,6 +11,7 @@ from fedqa.errors import InputError
 class _Question(BaseModel):
     input_text: Text
     turn_id: Text = ""
+    rewrite: Text = ""
 
 
 class _Answer(_Question):
@@ -47,7 +48,9 @@ def coqa_draft(record: Record, number: int) -> Draft:
             for answer in answers[:1]
         ]
         references = tuple(answer.input_text for answer in answers)
-        turns[turn_id] = DraftTurn(turn_id, place, question.input_text, stated, references)
+        turns[turn_id] = DraftTurn(
+            turn_id, place, question.input_text, stated, references, rewrite=question.rewrite
+        )
     fields = plain_fields(story.model_extra)
     for plain, own in (("domain", "source"), ("article", "filename")):
         if own in fields:

@@ -67,6 +67,7 @@ def _rows(records: Sequence[Record], columns: Columns, need_answers: bool) -> It
         row = _Row("", DraftTurn(name, record.place, "", [], fault=record.fault), fields)
         try:
             row.passage, row.turn.question = as_text(plain.get("passage")), as_text(plain.get("question"))
+            row.turn.rewrite = as_text(plain.get("rewrite"))
             if "answer" in plain:
                 row.turn.answers = stated_answers(plain["answer"], plain.get("answer_start"))
         except ValueError as error:

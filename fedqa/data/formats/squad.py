@@ -31,6 +31,7 @@ class _Question(BaseModel, extra="allow"):
     id: Text = ""
     qid: Text = ""
     question: Text = ""
+    rewrite: Text = ""
     answers: list[_AnswerOrText] | None = None
     is_impossible: bool | None = None
     orig_answer: _Answer | None = None
@@ -122,4 +123,6 @@ def _turn(
     references: tuple[str, ...] | None = None,
 ) -> DraftTurn:
     name = question.qid or question.id or default_id
-    return DraftTurn(name, f"question {name}", question.question, answers, references)
+    return DraftTurn(
+        name, f"question {name}", question.question, answers, references, rewrite=question.rewrite
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from fedqa.config import Settings
 from fedqa.data.dialogue import Answer, Dialogue, Turn
-from fedqa.selection.policies import POLICIES
+from fedqa.selection.policies import answering_policy
 from fedqa.tasks.reading.decoding import Calibration, Prediction, predict
 from fedqa.tasks.reading.evidence import Evidence, Read
 from fedqa.tasks.reading.windows import Query
@@ -59,7 +59,7 @@ def converse(
     gold: bool = False,
 ) -> Iterator[Answered]:
     """Yields in the order of the data; turn t of many dialogues is read together."""
-    policy = POLICIES[settings.history]
+    policy = answering_policy(settings)
     for first in range(0, len(dialogues), DIALOGUES_AT_ONCE):
         group = dialogues[first : first + DIALOGUES_AT_ONCE]
         answered: list[list[Answered]] = [[] for _ in group]

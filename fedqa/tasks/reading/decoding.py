@@ -1,6 +1,7 @@
 """From evidence to an answer, under what a client fitted on its validation split."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +23,10 @@ class Calibration:
     uncertainty_temperature: float = 1.0
     median_trust: float = 0.0
     threshold_offset: float = THRESHOLD_OFFSETS[0]
+    least_confidence: float = 0.0
+    """An answer below it is withheld."""
+    sweep: Sequence[Sequence[float]] = ()
+    """The thresholds of the last search, each with its validation F1."""
 
     @property
     def threshold(self) -> float:
@@ -41,6 +46,12 @@ class Prediction:
     uncertainty: float
     kept: bool
     """Whether the answer stays in the history."""
+    withheld: bool = False
+    """Whether it is too doubtful for the precision that was asked for."""
+
+    def shown(self) -> "Prediction":
+        """What a user is told: a withheld answer is none."""
+        return replace(self, kind="unanswerable", text="", start=None, end=None) if self.withheld else self
 
     @property
     def answer(self) -> Answer:
@@ -83,4 +94,5 @@ def predict(evidence: Evidence, calibration: Calibration, policy: Policy) -> Pre
     answer = spell_out(evidence, chosen)
     start, end = (answer.start, answer.end) if answer.kind == "span" else (None, None)
     kept = policy.keeps(confidence, uncertainty, calibration.threshold)
-    return Prediction(answer.kind, answer.text, start, end, confidence, uncertainty, kept)
+    withheld = answer.kind != "unanswerable" and confidence < calibration.least_confidence
+    return Prediction(answer.kind, answer.text, start, end, confidence, uncertainty, kept, withheld)

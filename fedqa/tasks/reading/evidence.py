@@ -1,7 +1,7 @@
 """What the model makes of a query, before any fitted threshold or temperature."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
 from typing import TypeVar
@@ -16,8 +16,9 @@ from fedqa.model.head import Head
 from fedqa.model.patch import Patch
 from fedqa.model.tokenizer import Tokens
 from fedqa.model.trainable import Trainable
+from fedqa.selection.policies import answering_policy
 from fedqa.tasks.reading.cues import token_cues
-from fedqa.tasks.reading.outcomes import WORDLESS, Scan, outcome_logits, scan_windows
+from fedqa.tasks.reading.outcomes import WORDLESS, Scan, attend, scan_windows
 from fedqa.tasks.reading.passage import Passage, tokenize_passage
 from fedqa.tasks.reading.windows import Query, lay_out
 
@@ -52,7 +53,10 @@ class Model:
     def of(cls, settings: Settings, backbone: Backbone, trainable: Trainable) -> "Model":
         patch, head = trainable()
         return cls(
-            settings, backbone, Patch.of(patch.kind, _copied(patch.tensors())), Head(**_copied(vars(head)))
+            settings,
+            backbone,
+            Patch.of(patch.kind, _copied(patch.tensors())),
+            Head(**_copied(head.tensors())),
         )
 
     @cached_property
@@ -69,13 +73,14 @@ class Model:
     def _weigh(
         self, queries: Sequence[Query], scan: Callable[[Sequence[Query]], list[Scan]]
     ) -> list[Evidence]:
+        attends, tokenizer = answering_policy(self.settings).attends, self.backbone.tokenizer
+        passes = [query.one_answer_each() if attends else [query] for query in queries]
+        scans = iter(scan([query._replace(marks=()) for own in passes for query in own]))
         evidence = []
-        for query, scanned in zip(
-            queries, scan([query._replace(marks=()) for query in queries]), strict=True
-        ):
-            passage = tokenize_passage(self.backbone.tokenizer, query.passage)
-            cues = token_cues(self.backbone.tokenizer, passage, query)
-            logits = outcome_logits(self.head, scanned, cues).cpu().numpy()
+        for own in passes:
+            passage = tokenize_passage(tokenizer, own[0].passage)
+            cues = [token_cues(tokenizer, passage, query) for query in own]
+            logits = attend(self.head, list(islice(scans, len(own))), cues).cpu().numpy()
             evidence.append(Evidence(passage, logits, best_spans(passage, logits[0, :, len(WORDLESS) :])))
         return evidence
 
@@ -89,8 +94,23 @@ class Model:
             for windows in group:
                 owned = [slice(w.owned.start + w.shift, w.owned.stop + w.shift) for w in windows]
                 own = list(islice(features, len(windows)))
-                scans.append(scan_windows(self.head, own, owned, tokenizer.opening_length))
+                if self.settings.selection.encoder_dropout:
+                    scans.append(self._scan_with_dropout([w.tokens for w in windows], own, owned))
+                else:
+                    scans.append(scan_windows(self.head, own, owned, tokenizer.opening_length))
         return scans
+
+    def _scan_with_dropout(self, inputs: list[Tokens], plain: list[torch.Tensor], owned: list[slice]) -> Scan:
+        """Each masked view comes from a pass of its own, with the head's mask on top."""
+        encode = partial(
+            self.backbone.encode_with_dropout, patch=self._rounded_patch, rate=self.settings.selection.dropout
+        )
+        views = []
+        for view, mask in enumerate(self.head.masks):
+            features = [encode(tokens, seed=view) for tokens in inputs] if view else plain
+            head = replace(self.head, masks=mask[None])
+            views.append(scan_windows(head, features, owned, self.backbone.tokenizer.opening_length))
+        return Scan(*map(torch.cat, zip(*views, strict=True)))
 
     def _encode(self, inputs: list[Tokens]) -> list[torch.Tensor]:
         batches = self.backbone.fill_batches(inputs, len)

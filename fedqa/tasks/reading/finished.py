@@ -25,7 +25,7 @@ ANSWERING_SETTINGS = {"task", "method", "history", "backbone", "exact", "patch",
 
 def pack_model(model: Model, calibration: Calibration) -> Payload:
     tensors = nested("patch", model.patch.tensors())
-    tensors |= nested("head", vars(model.head))
+    tensors |= nested("head", model.head.tensors())
     settings = model.settings.model_dump(mode="json", include=ANSWERING_SETTINGS)
     settings["patch"]["layers"] = model.backbone.patched_layers
     fields = {

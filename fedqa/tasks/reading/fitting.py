@@ -10,8 +10,8 @@ from fedqa.config import Settings
 from fedqa.data.dialogue import Dialogue
 from fedqa.scores.turn import TurnScore, score_turn
 from fedqa.selection import scores
-from fedqa.selection.calibration import CORRECT_F1, fit_temperature
-from fedqa.selection.policies import POLICIES, THRESHOLD_OFFSETS
+from fedqa.selection.calibration import CORRECT_F1, fit_temperature, least_confidence
+from fedqa.selection.policies import THRESHOLD_OFFSETS, answering_policy
 from fedqa.tasks.reading.conversation import Answered, converse
 from fedqa.tasks.reading.decoding import Calibration, best_answer, choose, predict, spell_out
 from fedqa.tasks.reading.evidence import LENGTH_LIMITS, Read
@@ -29,18 +29,29 @@ def score(answered: Answered, text: str | None = None) -> TurnScore:
     return _score_turn(answered.dialogue.benchmark, answered.turn.references, text)
 
 
+def counted(turns: Sequence[Answered]) -> Sequence[Answered]:
+    """Where QuAC's rules would leave no turn, all of them count."""
+    return [turn for turn in turns if score(turn).counted] or turns
+
+
 def mean_f1(turns: Sequence[Answered]) -> float:
-    counted = [result.f1 for result in map(score, turns) if result.counted]
-    return sum(counted) / max(1, len(counted))
+    scores = [score(turn).f1 for turn in counted(turns)]
+    return sum(scores) / len(scores)
 
 
 def calibrate(
     read: Read, settings: Settings, start: Calibration, dialogues: Sequence[Dialogue]
 ) -> Calibration:
     """Refits all but the threshold's offset, from one pass under `start`."""
-    turns = list(converse(read, settings, start, dialogues))
-    calibration = _fit_temperatures(turns, _fit_decoding(turns, start))
-    policy = POLICIES[settings.history]
+    turns, selection = list(converse(read, settings, start, dialogues)), settings.selection
+    calibration = _fit_decoding(turns, start)
+    if fixed := selection.temperature:
+        calibration = replace(calibration, confidence_temperature=fixed, uncertainty_temperature=fixed)
+    else:
+        calibration = _fit_temperatures(turns, calibration)
+    if selection.threshold is not None:
+        return replace(calibration, median_trust=selection.threshold, threshold_offset=0)
+    policy = answering_policy(settings)
     predictions = (predict(turn.evidence, calibration, policy) for turn in turns)
     trust = [policy.trust(prediction.confidence, prediction.uncertainty) for prediction in predictions]
     return replace(calibration, median_trust=float(np.median(trust)))
@@ -50,15 +61,31 @@ def choose_threshold(
     read: Read, settings: Settings, calibration: Calibration, dialogues: Sequence[Dialogue]
 ) -> Calibration:
     """The best of five by F1; the lowest wins a tie."""
-    if not POLICIES[settings.history].selects:
+    if not answering_policy(settings).selects or settings.selection.threshold is not None:
         return calibration
     candidates = [replace(calibration, threshold_offset=offset) for offset in THRESHOLD_OFFSETS]
-    return max(candidates, key=lambda tried: mean_f1(list(converse(read, settings, tried, dialogues))))
+    f1s = [mean_f1(list(converse(read, settings, tried, dialogues))) for tried in candidates]
+    sweep = [(tried.threshold, f1) for tried, f1 in zip(candidates, f1s, strict=True)]
+    return replace(candidates[int(np.argmax(f1s))], sweep=sweep)
+
+
+def fit_precision(
+    read: Read, settings: Settings, calibration: Calibration, dialogues: Sequence[Dialogue]
+) -> Calibration:
+    if settings.selection.precision is None:
+        return replace(calibration, least_confidence=0)
+    turns = counted(list(converse(read, settings, calibration, dialogues)))
+    answered = [turn for turn in turns if turn.prediction.kind != "unanswerable"]
+    confidence = np.array([turn.prediction.confidence for turn in answered])
+    correct = np.array([score(turn).f1 >= CORRECT_F1 for turn in answered])
+    return replace(
+        calibration, least_confidence=least_confidence(confidence, correct, settings.selection.precision)
+    )
 
 
 def _fit_decoding(turns: Sequence[Answered], start: Calibration) -> Calibration:
     """The longest answer and the no-answer bias with the best F1, each decision softened against noise."""
-    turns = [turn for turn in turns if score(turn).counted] or turns
+    turns = counted(turns)
     silent = np.array([score(turn, "").f1 for turn in turns])
     fits = []
     for longest in LENGTH_LIMITS:

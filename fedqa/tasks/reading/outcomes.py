@@ -26,9 +26,13 @@ class Scan(NamedTuple):
     """[views]"""
     yes: Tensor
     """[views, tokens]"""
+    attention: Tensor
+    """[views], all alike"""
 
 
-def scan_windows(head: Head, features: Sequence[Tensor], owned: Sequence[slice], question_place: int) -> Scan:
+def scan_windows(
+    head: Head, features: Sequence[Tensor], owned: Sequence[slice | Tensor], question_place: int
+) -> Scan:
     """`owned` gives each window's rows that are outcomes.
 
     A passage is unanswerable only as far as all its windows agree.
@@ -45,6 +49,7 @@ def scan_windows(head: Head, features: Sequence[Tensor], owned: Sequence[slice],
             ],
             dim=-1,
         ),
+        torch.stack([head.attention_logit(rows) for rows in features]).mean().expand(len(head.masks)),
     )
 
 
@@ -57,3 +62,12 @@ def outcome_logits(head: Head, scan: Scan, cues: np.ndarray) -> Tensor:
     rest = torch.cat([scan.silent, tokens], dim=-1).logsumexp(-1, keepdim=True)
     yes_and_no = scan.polar[:, None] + logsigmoid(torch.stack([yes, -yes], dim=1))
     return torch.cat([scan.silent, rest + yes_and_no[:, None], tokens], dim=-1)
+
+
+def attend(head: Head, scans: Sequence[Scan], cues: Sequence[np.ndarray]) -> Tensor:
+    """The logits of several passes' distributions, mixed by their attention. One pass stays as it is."""
+    logits = [outcome_logits(head, scan, own) for scan, own in zip(scans, cues, strict=True)]
+    if len(logits) == 1:
+        return logits[0]
+    shares = torch.stack([scan.attention for scan in scans]).log_softmax(0)
+    return (torch.stack(logits).log_softmax(-1) + shares[..., None, None]).logsumexp(0)

@@ -25,6 +25,15 @@ class Query(NamedTuple):
     marks: tuple[tuple[int, int], ...] = ()
     """The characters of the spans that were kept, oldest first."""
 
+    def one_answer_each(self) -> list["Query"]:
+        """The query with no earlier answer, then with each one alone."""
+        unanswered = tuple((question, "") for question, _ in self.history)
+        return [self._replace(history=unanswered, marks=())] + [
+            self._replace(history=(*unanswered[:place], turn, *unanswered[place + 1 :]))
+            for place, turn in enumerate(self.history)
+            if turn[1]
+        ]
+
 
 @dataclass(frozen=True)
 class Window:

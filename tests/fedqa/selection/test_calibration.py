@@ -1,7 +1,13 @@
 import numpy as np
 import pytest
 
-from fedqa.selection.calibration import calibration_error, fit_temperature, reliability
+from fedqa.selection.calibration import (
+    calibration_error,
+    fit_temperature,
+    least_confidence,
+    perfect_error,
+    reliability,
+)
 from fedqa.selection.policies import POLICIES
 from fedqa.selection.scores import confidence, uncertainty
 
@@ -52,8 +58,23 @@ def test_few_turns_keep_the_temperature_nearer_to_one():
         ("combined", 0.6, True),
         ("all", 1, True),
         ("none", 0, False),
+        *((name, 1, True) for name in ("coqam", "robust-p", "attentive")),
     ],
 )
 def test_each_policy_on_one_answer(name, trust, kept):
-    assert POLICIES[name].trust(0.4, 0.2) == pytest.approx(trust)
-    assert POLICIES[name].keeps(0.4, 0.2, threshold=0.5) == kept
+    assert POLICIES[name]().trust(0.4, 0.2) == pytest.approx(trust)
+    assert POLICIES[name]().keeps(0.4, 0.2, threshold=0.5) == kept
+
+
+@pytest.mark.parametrize("precision, least", [(0.6, 0.1), (0.7, 0.4), (0.75, 0.7), (0.8, 2)])
+def test_the_least_confidence_reaches_the_precision_with_one_more_wrong_answer(precision, least):
+    confidence, correct = np.array([0.4, 0.9, 0.8, 0.7, 0.6, 0.6, 0.1]), np.array([1, 1, 1, 1, 1, 0, 0]) > 0
+    assert least_confidence(confidence, correct, precision) == least
+    assert least_confidence(confidence[:0], correct[:0], precision) > 1
+
+
+def test_the_perfect_error_is_what_chance_leaves():
+    random = np.random.default_rng(0)
+    rates = random.random(300)
+    errors = [calibration_error(rates, random.random(300) < rates) for _ in range(200)]
+    assert perfect_error(rates) == pytest.approx(np.mean(errors), rel=0.05)

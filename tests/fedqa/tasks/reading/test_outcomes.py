@@ -28,7 +28,8 @@ def test_windows_make_one_distribution():
 
 @pytest.mark.parametrize("cued, lead", [(0, 2), (1, -3)])
 def test_yes_or_no_is_read_where_the_span_would_be(cued, lead):
-    scan = Scan(torch.zeros(1, 2, 1), torch.zeros(1, 2, 2), torch.zeros(1), torch.tensor([[2.0, -3.0]]))
+    zero, yes = torch.zeros(1), torch.tensor([[2.0, -3.0]])
+    scan = Scan(torch.zeros(1, 2, 1), torch.zeros(1, 2, 2), zero, yes, zero)
     logits = outcome_logits(head(), scan, np.eye(2, dtype=np.float32)[:, [cued]])
     assert (logits[0, 0, 1] - logits[0, 0, 2]).item() == pytest.approx(lead, abs=0.01)
 

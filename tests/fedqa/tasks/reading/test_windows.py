@@ -49,9 +49,15 @@ def test_the_target_is_the_answer_whatever_is_dropped(loaded, first, count, seed
     text, wanted = " ".join(SENTENCES), " ".join(SENTENCES[first : first + count])[4:-1]
     answer = Answer("span", wanted, text.index(wanted), text.index(wanted) + len(wanted))
     random = None if seed is None else np.random.default_rng(seed)
-    example = make_example(backbone, chosen, Query(text, "Who sat?"), answer, random)
-    parts = zip(example.inputs, example.keep, example.owned, strict=True)
-    outcomes = [*WORDLESS, *np.concatenate([tokens.ids[keep][owned] for tokens, keep, owned in parts])]
+    example = make_example(backbone, chosen, [Query(text, "Who sat?")], answer, random, "Who " * 9)
+    outcomes, rewritten = (
+        [
+            *WORDLESS,
+            *np.concatenate([tokens.ids[keep][owned] for tokens, keep, owned in zip(*one[:3], strict=True)]),
+        ]
+        for one in (*example.passes, example.rewritten)
+    )
+    assert outcomes == rewritten
     assert outcomes[example.start : example.end + 1] == backbone.tokenizer.ids(" " + wanted).tolist()
     whole = len(WORDLESS) + len(backbone.tokenizer.ids(" " + text))
     assert len(outcomes) == whole if seed is None else len(outcomes) < whole / 2

@@ -1,0 +1,57 @@
+"""fedqa evaluate"""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from experiments.commands.options import Commands
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser("evaluate", help="test a finished run again under other settings")
+    parser.add_argument("run", type=Path, metavar="DIR", help="a finished run folder")
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="change a setting (repeatable)"
+    )
+    parser.add_argument(
+        "--analyses",
+        action="store_true",
+        help="run the evaluations by history and by masks that the clients' reports draw",
+    )
+    parser.add_argument(
+        "--json", action="store_true", help="print the summary; with --analyses, a list of them"
+    )
+    parser.set_defaults(execute=execute)
+
+
+def execute(options: argparse.Namespace) -> None:
+    from experiments.evaluate import FOR_THE_ANALYSES, evaluate
+    from fedqa.experiment import parse_changes
+
+    summaries = []
+    for changes in FOR_THE_ANALYSES if options.analyses else [{}]:
+        summaries.append(evaluate(options.run, parse_changes(options.set) | changes))
+        if not options.json:
+            print(_describe(summaries[-1]), flush=True)
+    if options.json:
+        print(json.dumps(summaries if options.analyses else summaries[0], indent=1))
+    else:
+        print(f"The summaries are in {options.run / 'evaluations'}, and the clients' reports show them.")
+
+
+def _describe(summary: dict[str, Any]) -> str:
+    from fedqa.report.findings import history_label
+    from fedqa.report.formats import counted, interval, number, printable
+
+    lines = [
+        f"{summary['name']}: F1 {number(summary['macro_f1'])} ({interval(summary['macro_f1_interval'])}), "
+        f"{history_label(summary['history'])}"
+    ]
+    for name, scores in summary["clients"].items():
+        line = f"  {printable(name)}: F1 {number(scores['f1'])} on {counted(scores['scored_turns'], 'turn')}"
+        if selective := scores.get("selective"):
+            right = number(selective["precision"], ".0%")
+            line += f"; it answers {selective['coverage']:.0%} of them, and {right} of those are right"
+        lines.append(line)
+    return "\n".join(lines)

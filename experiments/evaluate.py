@@ -1,0 +1,118 @@
+"""A finished run's models, tested again under other settings. Nothing trains, and its results stay."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from clients.client import own_settings
+from clients.testing import examine
+from experiments.export import finished_run
+from fedqa.config import Settings
+from fedqa.data.dialogue import Shard
+from fedqa.data.shards import load_shards, shard_digest
+from fedqa.errors import InputError
+from fedqa.experiment import flatten, load_settings
+from fedqa.files import read_json, write_json
+from fedqa.fingerprints import hash_sources
+from fedqa.methods import method_code
+from fedqa.model.backbone import Backbone
+from fedqa.model.hardware import use_threads
+from fedqa.model.head import draw_masks
+from fedqa.model.trainable import first_randomness
+from fedqa.payload import Payload, read_payload
+from fedqa.report.client import write_client_report
+from fedqa.seeds import derive_seed
+from fedqa.tasks.reading.decoding import Calibration
+from fedqa.tasks.reading.evidence import Model
+from fedqa.tasks.reading.finished import replaced_parts, unpack_model
+from fedqa.tasks.reading.fitting import calibrate, choose_threshold, fit_precision
+from strategies.handshake import RUN_FORMAT, read_config
+from strategies.loop import locked
+from strategies.summary import over_clients
+
+REFITTED = (
+    "history",
+    *(f"selection.{key}" for key in ("turns", "mark", "masks", "dropout", "encoder_dropout")),
+)
+REFITTED += ("selection.temperature", "selection.threshold")
+"""A change to one of these has the calibration fitted again, on validation."""
+ANSWERING = (*REFITTED, "selection.precision", "data.max_test")
+PLACES = ("device", "threads", "cache.", "plugins", "data.paths", "data.clients.")
+"""Where and on what it runs."""
+FOR_THE_ANALYSES = (
+    *({"history": name} for name in ("gold", "none", "all")),
+    *({"selection.masks": count} for count in (1, 3, 10, 20)),
+)
+
+
+def evaluate(run: str | Path, set: Mapping[str, Any] | None = None, **changes: Any) -> dict[str, Any]:
+    """Does what `fedqa evaluate` does, and returns the evaluation's summary."""
+    run, changes = finished_run(run), flatten({**(set or {}), **changes})
+    if fixed := [key for key in changes if key not in ANSWERING and not key.startswith(PLACES)]:
+        raise InputError(f"{fixed[0]} cannot change without training; these can: {', '.join(ANSWERING)}")
+    record, trained = read_config(run)["record"], read_json(run / "summary.json")
+    places = {key: value for key, value in changes.items() if key.startswith(PLACES)}
+    # Nothing trains here, so the file of a method's plugin is not needed.
+    idle = {"method": "zero-shot", "selection.train_history": None, "options": {}}
+    before, settings = (
+        load_settings(run / "config.toml", changes=idle | given).model_copy(
+            update={"method": trained["method"]}
+        )
+        for given in (places, changes)
+    )
+    if {shard.name: shard_digest(shard) for shard in load_shards(before.data)} != record["data"]:
+        raise InputError(f"the data is no longer that of {run}, so its models may have trained on the test")
+    old, new = flatten(before.model_dump()), flatten(settings.model_dump())
+    differing = {key: new[key] for key in ANSWERING if new[key] != old[key]}
+    name, scores, backbone = _name(differing), {}, None
+    # Only a repeat on the same models, by the same code, may be taken from the folder.
+    models = (path.read_bytes() for path in sorted(run.glob("clients/*/model.bin")))
+    source = hash_sources(
+        [method_code(settings.model_copy(update={"method": "zero-shot"})).encode(), *models]
+    )
+    path = run / "evaluations" / f"{name}.json"
+    if path.exists() and read_json(path)["source"] == source:
+        return read_json(path)
+    use_threads(settings)
+    with locked(run):
+        for shard in tqdm(load_shards(settings.data), name, unit="client", leave=False, disable=None):
+            home = run / "clients" / shard.name
+            packed = read_payload(home / "model.bin")
+            backbone = backbone or Backbone(settings, record["revision"], replaced_parts(packed))
+            model, calibration = _adapt(packed, settings, backbone, shard, bool(differing.keys() & REFITTED))
+            folder = home / "evaluations" / name
+            scores[shard.name] = examine(model, calibration, shard, folder, trained["best_round"], None)
+            write_json(folder / "changes.json", differing)
+            write_client_report(home)
+        summary = {"format": RUN_FORMAT, "name": name, "changes": differing, "history": settings.history}
+        summary |= {
+            "best_round": trained["best_round"],
+            **over_clients(list(scores.values())),
+            "clients": scores,
+        }
+        write_json(path, summary | {"source": source})
+    return read_json(path)
+
+
+def _adapt(
+    packed: Payload, settings: Settings, backbone: Backbone, shard: Shard, refit: bool
+) -> tuple[Model, Calibration]:
+    settings = own_settings(settings, (*shard.train, *shard.val, *shard.test))
+    model, calibration = unpack_model(packed, settings, backbone)
+    masks = draw_masks(settings.selection, model.head.masks.shape[1], first_randomness(settings))
+    model = replace(model, head=replace(model.head, masks=masks.to(backbone.device)))
+    read = model.remembering()
+    if refit:
+        calibration = calibrate(read, settings, replace(calibration, sweep=()), shard.val)
+        calibration = choose_threshold(read, settings, calibration, shard.val)
+    return model, fit_precision(read, settings, calibration, shard.val)
+
+
+def _name(differing: Mapping[str, Any]) -> str:
+    name = "-".join(f"{key.rpartition('.')[2]}-{value}" for key, value in differing.items()) or "same"
+    name = re.sub(r"[^a-z0-9._-]", "_", name.lower())
+    return name if len(name) <= 60 else f"{name[:53]}-{derive_seed(name) % 16**6:06x}"
