@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from fedqa.report.comparison.findings import BASELINES, VERDICTS, reason
+from fedqa.report.comparison.histories import Matrix, history_matrices
 from fedqa.report.comparison.results import Comparison, Cost, Difference, Variant
 from fedqa.report.findings import change
 from fedqa.report.formats import ABSENT, duration, interval, number, size
@@ -34,6 +35,7 @@ def tables(comparison: Comparison) -> dict[str, Table]:
         "verdicts": [_verdict(lead, client) for client in comparison.verdicts],
         "scores": [_scores(variant) for variant in variants],
         "differences": [_lead_over(one, one.reference_gain) for one in variants if one.reference_gain],
+        "histories": _histories(history_matrices(comparison)),
         "costs": [_costs(variant) for variant in variants],
         "targets": [
             _target(variant, variant.targets[place], lead_cost)
@@ -101,6 +103,34 @@ def _lead_over(variant: Variant, gain: Difference) -> list[Entry]:
         _words("Against", variant.name),
         _difference("Difference in F1", "difference", gain),
         _words("Finding", finding),
+    ]
+
+
+def _histories(matrices: dict[str, Matrix]) -> Table:
+    columns = dict.fromkeys(evaluated for matrix in matrices.values() for _, evaluated in matrix)
+    return [
+        _trained_on(name, trained, {column: matrix.get((trained, column)) for column in columns})
+        for name, matrix in matrices.items()
+        for trained in dict.fromkeys(trained for trained, _ in matrix)
+    ]
+
+
+def _trained_on(name: str, trained: str, evaluated: dict[str, Variant | None]) -> list[Entry]:
+    def cell(history: str, variant: Variant | None) -> Entry:
+        f1, bounds = (variant.f1, variant.f1_interval) if variant else (None, None)
+        values = {history: f1} | _ends(history, bounds)
+        return Entry(
+            f"Evaluated with {history}", number(f1), values, aside=interval(bounds) if bounds else ""
+        )
+
+    present = [variant for variant in evaluated.values() if variant]
+    turns = min(sum(client.scored_turns for client in one.clients.values()) for one in present)
+    return [
+        _words("Variant", name),
+        Entry("Trained with", trained, {"train_history": trained}, prose=True),
+        *(cell(history, variant) for history, variant in evaluated.items()),
+        _figure("Questions", "scored_turns", turns, ","),
+        _figure("Seeds", "seeds", min(len(variant.seeds) for variant in present), "d"),
     ]
 
 

@@ -12,10 +12,12 @@ PAGE = """\
 {% endfor %}</tr></thead>
 <tbody>
 {% for row in tables[name] %}
-<tr{% if name == "targets" and loop.changed(row[0].text) %} class="opens"{% endif %}>{% for entry in row %}
+<tr{% if name in ("targets", "histories") and loop.changed(row[0].text) %} class="opens"{% endif %}>
+{% for entry in row %}
 <td{% if entry.prose %} class="text" dir="auto"{% endif %}>
 {%- if name != "clients" and entry.head in ("Verdict", "F1") %}<b>{{ entry.text }}</b>
-{%- elif name == "verdicts" and entry.aside %}{{ entry.text }}<br><small>{{ entry.aside }}</small>
+{%- elif name in ("verdicts", "histories") and entry.aside %}
+{{ entry.text }}<br><small>{{ entry.aside }}</small>
 {%- else %}{{ entry.line }}{% endif %}</td>
 {% endfor %}</tr>
 {% endfor %}
@@ -63,6 +65,15 @@ same passages hard.
 <h3>What {{ lead.name }} gains over each of the others</h3>
 {% call table("differences") %}
 Paired by turn, with 95% intervals over passages and seeds. Intervals are not corrected for their number.
+{% endcall %}
+{% endif %}
+{% if tables.histories %}
+<h3>History in training against history in evaluation</h3>
+<p>Along a row, the training is the same and the model reads different earlier answers in the test. Down a
+column, the test is the same: that shows whether it pays to train on the history that the model will meet.</p>
+{% call table("histories") %}
+Test F1 with 95% intervals, as means over clients and seeds. No user has the gold history. Training differs
+only in step 2, so rows can be alike where an earlier round was the best.
 {% endcall %}
 {% endif %}
 
