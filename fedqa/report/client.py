@@ -7,9 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fedqa.errors import InputError
-from fedqa.report.calibration import DIAGRAMS, pooled_bins
+from fedqa.report.analyses import breakdowns, confidence, selection
+from fedqa.report.analyses.changed import changed_answers
+from fedqa.report.analyses.evaluations import by_history, by_masks
+from fedqa.report.analyses.tested import read_evaluations, read_tested
+from fedqa.report.calibration import precision_finding
 from fedqa.report.page import write_page
-from fedqa.report.results import ClientScores, Prediction, read_result
+from fedqa.report.results import Prediction, read_result
 
 
 class Piece(NamedTuple):
@@ -21,23 +25,40 @@ class Piece(NamedTuple):
 
 
 def write_client_report(client_folder: Path) -> Path:
-    """Draws report.html from scores.json, predictions.jsonl and passages.json."""
-    scores = read_result(client_folder / "scores.json", ClientScores)
+    """Draws report.html from scores.json, predictions.jsonl, passages.json and evaluations/."""
+    own = read_tested(client_folder)
     passages = read_result(client_folder / "passages.json", list[str])
-    predictions = read_result(client_folder / "predictions.jsonl", list[Prediction])
     by_passage = defaultdict(list)
-    for line, prediction in enumerate(predictions, 1):
+    for line, prediction in enumerate(own.rows, 1):
         if not 0 <= prediction.passage < len(passages):
             place = f"{client_folder / 'predictions.jsonl'}, line {line}"
             raise InputError(f"{place}: passages.json has no passage {prediction.passage}")
         by_passage[prediction.passage].append(prediction)
+    evaluations = read_evaluations(own)
+    histories, masks = by_history(own, evaluations), by_masks(own, evaluations)
+    on_history = (selection.kept_and_rejected(own), histories, selection.by_threshold(own), masks)
+    kinds = (breakdowns.by_answerability, breakdowns.by_turn, breakdowns.by_length, breakdowns.by_first_word)
+    changes = changed_answers(own, evaluations)
+    lacking = {
+        "F1 by the history in evaluation": not histories,
+        "F1 against the number of masks": own.selects and not masks,
+        "the turns at which selection changed the next answer": own.selects and not changes,
+    }
+    # An evaluation has a page too, but no evaluations of its own.
+    can_evaluate = client_folder.resolve().parent.name != "evaluations"
     return write_page(
         client_folder,
         "client",
-        client=scores,
+        client=own.scores,
+        has_history=own.has_history,
+        selects=own.selects,
+        precision=precision_finding([own.scores]),
+        on_confidence=list(filter(None, (confidence.diagrams(own), confidence.risk_and_coverage(own)))),
+        on_history=list(filter(None, on_history)),
+        on_questions=[section for analyse in kinds if (section := analyse(own))],
+        changes=changes,
+        lacking=[name for name, lacks in lacking.items() if lacks and can_evaluate],
         passages=[(mark_answers(passages[place], turns), turns) for place, turns in by_passage.items()],
-        selects=scores.history not in ("none", "gold") and any(row.turn > 1 for row in predictions),
-        diagrams=[(measure, axis, pooled_bins([scores], measure)) for measure, axis in DIAGRAMS.items()],
     )
 
 

@@ -1,6 +1,8 @@
 """The page of one client."""
 
-PAGE = """\
+from fedqa.report.templates.analyses import MACROS
+
+_BODY = """\
 {% extends "frame" %}
 {% block title %}FedQA: {{ client.name }}{% endblock %}
 {% block body %}
@@ -21,40 +23,48 @@ PAGE = """\
 </div>
 <p>F1 measures the words that an answer shares with the correct one, from 0 to 100.
 {% if not client.round %}The model is untrained.{% endif %}
-{{ client.history | history_sentence }}
-{% if selects %}It kept {{ client.kept | number(".0%") }} of them.{% endif %}</p>
-<p class="note">This page quotes the client's data. The report of the run does not.</p>
-
-{% for measure, axis, points in diagrams if points %}
-{% if loop.first %}<h2>Does the model know when it is right?</h2>{% endif %}
-<svg viewBox="-18 -7 126 124" role="img" aria-label="Reliability diagram of {{ measure }}">
-<path d="M0 0V100H100" fill="none" stroke="#1c2530" stroke-width=".4"/>
-<path d="M0 100L100 0" stroke="#77808a" stroke-width=".4" stroke-dasharray="2"/>
-<g text-anchor="middle">
-<text y="107">0</text><text x="100" y="107">1</text><text x="-7" y="2">1</text>
-<text x="50" y="112">{{ measure | capitalize }}</text>
-<text transform="translate(-9 50) rotate(-90)">{{ axis }}</text>
-{% for point in points %}
-<g transform="translate({{ (100 * point.predicted) | number }} {{ (100 - 100 * point.observed) | number }})">
-<circle r="1.6" fill="#17508c"/><text y="-2.8" font-size="4.5">{{ point.turns }}</text></g>
-{% endfor %}
-</g>
-</svg>
-{% if loop.last %}
-<p class="note">Each dot is a bin of answers, with their number; those of a calibrated model lie on the dashed
-line. An answer is right if its F1 is at least 50.
-ECE {{ client.ece | number(".2f") }}, UCE {{ client.uce | number(".2f") }}.</p>
+{% if has_history %}{{ client.history | history_sentence }}
+{% else %}Each question was read alone, so there is no history to select from.{% endif %}</p>
+{% if precision %}
+<p><b>{{ precision }}</b> The threshold for that was fitted on
+{{ client.turns.val | counted("validation question") }}. The other scores include the withheld answers.</p>
 {% endif %}
-{% endfor %}
+<p class="note">This page quotes the client's data. The report of the run does not.</p>
+<nav>{% if on_confidence %}<a href="#confidence">Confidence</a>{% endif %}
+{% if has_history %}<a href="#history">History</a>{% endif %}
+{% if on_questions %}<a href="#questions">Kinds of question</a>{% endif %}
+<a href="#dialogues">Dialogues</a></nav>
 
-<h2>Dialogues</h2>
+{% if on_confidence %}
+<h2 id="confidence">Does the model know when it is right?</h2>
+{% for section in on_confidence %}{{ show(section) }}{% endfor %}
+{% endif %}
+
+{% if has_history %}
+<h2 id="history">What do its earlier answers do for it?</h2>
+{% for section in on_history %}{{ show(section) }}{% endfor %}
+{% if changes %}{{ show_changes(changes) }}{% endif %}
+{% if lacking %}
+<p>With the run's folder as DIR, <code>fedqa evaluate DIR --analyses</code> adds, without training:
+{{ lacking | join("; ") }}.</p>
+{% endif %}
+{% endif %}
+
+{% if on_questions %}
+<h2 id="questions">Which questions does it get right?</h2>
+<p class="note">Intervals take passages as the sample. A line with few questions is rough, and has no interval
+if they share one passage or one score. EM: exact matches, of 100.</p>
+{% for section in on_questions %}{{ show(section) }}{% endfor %}
+{% endif %}
+
+<h2 id="dialogues">Dialogues</h2>
 <p class="note">Predicted answers are marked in the passage with their question's number, and are
 coloured in the tables if their F1 is below 50.
 {% if client.scored_turns and client.scored_turns < client.turns.test %}
 An F1 in brackets does not count, because the gold answers disagree.
 {% endif %}</p>
 {% for pieces, turns in passages %}
-<h3>Passage {{ loop.index }}</h3>
+<h3 id="passage-{{ turns[0].passage }}">Passage {{ loop.index }}</h3>
 <p class="passage" dir="auto">
 {%- for piece in pieces %}
 {% if piece.marked %}<mark>{{ piece.text }}</mark>{% else %}{{ piece.text }}{% endif %}
@@ -69,12 +79,9 @@ An F1 in brackets does not count, because the gold answers disagree.
 <tr{% if turn.turn == 1 and not loop.first %} class="opens"{% endif %}>
 <td title="{{ turn.dialogue }}, turn {{ turn.turn }}">{{ loop.index }}</td>
 <td class="text" dir="auto">{{ turn.question }}</td>
-<td class="text{% if turn.f1 < 50 %} wrong{% endif %}" dir="auto">
-{%- if turn.answer %}{{ turn.answer }}{% else %}<i>unanswerable</i>{% endif %}</td>
-<td class="text" dir="auto">
-{%- for reference in turn.references | unique %}
-<div>{% if reference %}{{ reference }}{% else %}<i>unanswerable</i>{% endif %}</div>
-{% endfor %}</td>
+<td class="text{% if not turn.right %} wrong{% endif %}" dir="auto">
+{{- answer(turn.answer) }}{% if turn.withheld %} <small>(withheld)</small>{% endif %}</td>
+<td class="text" dir="auto">{{ gold(turn) }}</td>
 <td>{{ ("%.0f" if turn.counted else "(%.0f)") | format(turn.f1) }}</td>
 <td>{{ turn.confidence | number(".2f") }}</td><td>{{ turn.uncertainty | number(".2f") }}</td>
 {% if selects %}<td>{{ "kept" if turn.kept else "left out" }}</td>{% endif %}
@@ -85,3 +92,5 @@ An F1 in brackets does not count, because the gold answers disagree.
 {% endfor %}
 {% endblock %}
 """
+
+PAGE = MACROS + _BODY

@@ -43,8 +43,20 @@ sup { color: #17508c; font-weight: 700; line-height: 0 }
 .opens td { border-top: 2px solid #b8c0c9 }
 .compared th { white-space: normal; vertical-align: bottom }
 .wrong { color: #a33a00 }
-svg { width: 17rem; font-size: 5.5px; fill: #1c2530; margin-right: 2rem }
-@media (max-width: 34rem) { dl { display: block } dd { margin-bottom: .6rem } }
+nav { display: flex; flex-wrap: wrap; gap: 0 1.5rem; margin-top: 1rem }
+h3 + p { margin-top: 0 }
+.charts { display: flex; flex-wrap: wrap; gap: 0 .5rem }
+.charts figure { width: 14rem; margin: .5rem 0; text-align: center }
+.beside { display: flex; gap: 2rem }
+.beside figure { width: 17rem }
+svg { display: block; font-size: 6.5px; fill: #1c2530; overflow: visible }
+.groups { margin-bottom: .8rem }
+.groups td, .groups th { padding-block: .2rem; width: 11% }
+.groups .text { width: 26% }
+.groups .bar { width: 30%; min-width: 4rem; vertical-align: middle }
+.bar div { height: .6rem; background: #e6e9ec }
+.bar div div { background: #17508c }
+@media (max-width: 34rem) { dl, .beside { display: block } dd { margin-bottom: .6rem } }
 @media print { .scroll, .passage { max-height: none } }
 </style>
 </head>

@@ -1,0 +1,1 @@
+"""The analyses on a client's page. They may quote its data."""

@@ -1,0 +1,86 @@
+"""Whether a model's confidence tells its right answers from its wrong ones."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fedqa.report.analyses.chart import Axis, Chart, Dot
+from fedqa.report.analyses.section import Section
+from fedqa.report.analyses.tested import Tested
+from fedqa.report.calibration import DIAGRAMS, calibration_finding
+from fedqa.report.formats import counted
+from fedqa.selection.calibration import CORRECT_F1, calibration_error, reliability
+
+MOST_POINTS = 100
+
+
+def diagrams(own: Tested) -> Section | None:
+    charts = [chart for measure in DIAGRAMS for chart in _before_and_after(own, measure)]
+    if not charts:
+        return None
+    return Section(
+        "Calibration",
+        calibration_finding([own.scores]),
+        charts=charts,
+        note=f"The {counted(len(own.scored), 'test answer')} in ten bins, each marked with its number. Those "
+        "of a calibrated model lie on the dashed line. An answer is right if its F1 is at least "
+        f"{CORRECT_F1}. Scaling divides the logits by a temperature, by default one fitted on validation.",
+    )
+
+
+def _before_and_after(own: Tested, measure: str) -> Iterator[Chart]:
+    of_confidence = measure == "confidence"
+    observed = np.array([row.right == of_confidence for row in own.scored])
+    temperature = getattr(own.scores.calibration, f"{measure}_temperature")
+    after = f"at temperature {temperature:.2f}" if temperature else "after scaling"
+    for key, stage in ((f"raw_{measure}", "before scaling"), (measure, after)):
+        rates = [getattr(row, key) for row in own.scored]
+        if not rates or None in rates:
+            continue
+        predicted = np.clip(rates, 0, 1)
+        error = f"{'ECE' if of_confidence else 'UCE'} {calibration_error(predicted, observed):.3f}"
+        yield Chart(
+            f"{measure.capitalize()} {stage}: {error}",
+            Axis(measure.capitalize()),
+            Axis(DIAGRAMS[measure]),
+            dots=[
+                Dot(bin_["predicted"] or 0, bin_["observed"] or 0, str(bin_["count"]))
+                for bin_ in reliability(predicted, observed)
+                if bin_["count"]
+            ],
+            guide=[Dot(0, 0), Dot(1, 1)],
+        )
+
+
+def risk_and_coverage(own: Tested) -> Section | None:
+    """Both count as for a precision that was asked for: "unanswerable" is no answer."""
+    answers = sorted(
+        ((row.confidence, row.right) for row in own.scored if row.kind != "unanswerable" and row.confidence),
+        reverse=True,
+    )
+    if not answers:
+        return None
+    confidence, right = np.array(answers).T
+    # No threshold can part answers of equal confidence.
+    given = np.flatnonzero(np.diff(confidence, append=-1)) + 1
+    risks, turns = 1 - np.cumsum(right)[given - 1] / given, len(own.scored)
+    text = (
+        f"A model can hold back its least confident answers. This one answers {len(answers):,} of "
+        f"{counted(turns, 'question')}, and {risks[-1]:.0%} of those answers are wrong."
+    )
+    if (half := np.searchsorted(given, len(answers) / 2)) < len(given) - 1:
+        text += f" Of the most confident {given[half]:,}, {risks[half]:.0%} are wrong."
+    shown = np.unique(np.linspace(0, len(given) - 1, MOST_POINTS).round().astype(int))
+    curve = [Dot(given[place] / turns, risks[place]) for place in shown]
+    dots = curve[-1:]
+    if (selective := own.scores.selective) and selective.precision is not None:
+        dots.append(Dot(selective.coverage, 1 - selective.precision, f"asked {selective.asked:.0%}"))
+    chart = Chart(
+        "Dashed: holding back answers at random",
+        Axis("Coverage: share answered"),
+        Axis("Risk: share of answers wrong"),
+        dots,
+        curve,
+        guide=[Dot(0, risks[-1]), curve[-1]],
+    )
+    return Section("Risk against coverage", text, charts=[chart])
