@@ -43,7 +43,7 @@ REFITTED += ("selection.temperature", "selection.threshold")
 ANSWERING = (*REFITTED, "selection.precision", "data.max_test")
 PLACES = ("device", "threads", "cache.", "plugins", "data.paths", "data.clients.")
 """Where and on what it runs."""
-FOR_THE_ANALYSES = (
+FOR_THE_ANALYSES: tuple[dict[str, Any], ...] = (
     *({"history": name} for name in ("gold", "none", "all")),
     *({"selection.masks": count} for count in (1, 3, 10, 20)),
 )
@@ -57,7 +57,7 @@ def evaluate(run: str | Path, set: Mapping[str, Any] | None = None, **changes: A
     record, trained = read_config(run)["record"], read_json(run / "summary.json")
     places = {key: value for key, value in changes.items() if key.startswith(PLACES)}
     # Nothing trains here, so the file of a method's plugin is not needed.
-    idle = {"method": "zero-shot", "selection.train_history": None, "options": {}}
+    idle: dict[str, Any] = {"method": "zero-shot", "selection.train_history": None, "options": {}}
     before, settings = (
         load_settings(run / "config.toml", changes=idle | given).model_copy(
             update={"method": trained["method"]}

@@ -27,8 +27,8 @@ Rows = dict[str, list[dict[str, Any]]]
 def paired_differences(patterns: Sequence[str], changes: Mapping[str, Any]) -> dict[str, Any]:
     runs = {
         pattern: [
-            _rows(Path(run), changes)
-            for run in sorted(Path(pattern).parent.glob(Path(pattern).name)) or [pattern]
+            _rows(run, changes)
+            for run in sorted(Path(pattern).parent.glob(Path(pattern).name)) or [Path(pattern)]
         ]
         for pattern in patterns
     }
