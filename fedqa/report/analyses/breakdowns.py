@@ -17,21 +17,21 @@ MOST_OTHER_WORDS = 8
 
 def by_answerability(own: Tested) -> Section | None:
     title = "Answerable and unanswerable"
-    answerable, others = ([row for row in own.scored if row.answerable is flag] for flag in (True, False))
-    if not others:
-        text = f"The test has no unanswerable question. {_abstentions(answerable, 'answerable')}"
-        return Section(title, text) if answerable else None
-    return Section(
-        title,
-        f"{_abstentions(answerable, 'answerable')} {_abstentions(others, 'unanswerable')}".strip(),
-        {"Question": groups({"answerable": answerable, "unanswerable": others})},
+    kinds = {
+        kind: rows
+        for kind, flag in (("answerable", True), ("unanswerable", False))
+        if (rows := [row for row in own.scored if row.answerable is flag])
+    }
+    if not kinds:
+        return None
+    abstentions = " and to ".join(
+        f"{sum(row.kind == 'unanswerable' for row in rows):,} of {counted(len(rows), f'{kind} question')}"
+        for kind, rows in kinds.items()
     )
-
-
-def _abstentions(rows: Sequence[Row], kind: str) -> str:
-    count = sum(row.kind == "unanswerable" for row in rows)
-    text = f"The model says “unanswerable” to {count:,} of {counted(len(rows), f'{kind} question')}."
-    return text if rows else ""
+    text = f"The model says “unanswerable” to {abstentions}."
+    if "unanswerable" not in kinds:
+        return Section(title, f"The test has no unanswerable question. {text}")
+    return Section(title, text, {"Question": groups(kinds)})
 
 
 def by_turn(own: Tested) -> Section | None:

@@ -32,15 +32,15 @@ def _before_and_after(own: Tested, measure: str) -> Iterator[Chart]:
     of_confidence = measure == "confidence"
     observed = np.array([row.right == of_confidence for row in own.scored])
     temperature = getattr(own.scores.calibration, f"{measure}_temperature")
-    after = f"at temperature {temperature:.2f}" if temperature else "after scaling"
-    for key, stage in ((f"raw_{measure}", "before scaling"), (measure, after)):
+    after = "After scaling" + (f" by {temperature:.2f}" if temperature else "")
+    for key, stage in ((f"raw_{measure}", "Before scaling"), (measure, after)):
         rates = [getattr(row, key) for row in own.scored]
         if not rates or None in rates:
             continue
         predicted = np.clip(rates, 0, 1)
         error = f"{'ECE' if of_confidence else 'UCE'} {calibration_error(predicted, observed):.3f}"
         yield Chart(
-            f"{measure.capitalize()} {stage}: {error}",
+            f"{stage}\n{error}",
             Axis(measure.capitalize()),
             Axis(DIAGRAMS[measure]),
             dots=[
@@ -65,8 +65,8 @@ def risk_and_coverage(own: Tested) -> Section | None:
     given = np.flatnonzero(np.diff(confidence, append=-1)) + 1
     risks, turns = 1 - np.cumsum(right)[given - 1] / given, len(own.scored)
     text = (
-        f"A model can hold back its least confident answers. This one answers {len(answers):,} of "
-        f"{counted(turns, 'question')}, and {risks[-1]:.0%} of those answers are wrong."
+        f"A model can hold back its least confident answers. If it holds back none, this one answers "
+        f"{len(answers):,} of {counted(turns, 'question')}, and {risks[-1]:.0%} of those answers are wrong."
     )
     if (half := np.searchsorted(given, len(answers) / 2)) < len(given) - 1:
         text += f" Of the most confident {given[half]:,}, {risks[half]:.0%} are wrong."
@@ -76,7 +76,7 @@ def risk_and_coverage(own: Tested) -> Section | None:
     if (selective := own.scores.selective) and selective.precision is not None:
         dots.append(Dot(selective.coverage, 1 - selective.precision, f"asked {selective.asked:.0%}"))
     chart = Chart(
-        "Dashed: holding back answers at random",
+        "Dashed: holding back at random",
         Axis("Coverage: share answered"),
         Axis("Risk: share of answers wrong"),
         dots,

@@ -18,7 +18,7 @@ def by_history(own: Tested, evaluations: Sequence[Tested]) -> Section | None:
         "The same model, reading different earlier answers: the correct ones (gold), none, all of its own, "
         "or those that a policy keeps. The gap from all to gold is what its own mistakes cost it.",
         tables,
-        note="The lines share their questions, so they can differ clearly although their intervals overlap.",
+        note="A table's lines share their questions, so they can differ clearly although intervals overlap.",
     )
 
 
@@ -26,7 +26,7 @@ def by_masks(own: Tested, evaluations: Sequence[Tested]) -> Section | None:
     def label(scores: OwnScores) -> str:
         return str(scores.selection.masks or "")
 
-    if not (tables := _varying("selection.masks", "Masks", label, own, evaluations)):
+    if not own.selects or not (tables := _varying("selection.masks", "Masks", label, own, evaluations)):
         return None
     return Section(
         "F1 against the number of masks",

@@ -32,7 +32,7 @@ def by_threshold(own: Tested) -> Section | None:
     thresholds, f1s = zip(*fitted.sweep, strict=True)
     chosen = fitted.median_trust + fitted.threshold_offset
     dots = [Dot(threshold, f1, f"{f1:.1f}") for threshold, f1 in fitted.sweep]
-    height = axis_around("Validation F1", f1s, 5)
+    height = axis_around("Validation F1", f1s, 4)
     chart = Chart(
         f"Dashed: the threshold in use, {chosen:.2f}",
         axis_around("Threshold", [*thresholds, chosen], 0.1),

@@ -60,7 +60,7 @@ MACROS = """\
 
 {% macro scored(turn) %}
 <div{% if not turn.right %} class="wrong"{% endif %}>{{ answer(turn.answer) }}
-<small>F1&nbsp;{{ turn.f1 | number(".0f") }}</small></div>
+<small>(F1&nbsp;{{ turn.f1 | number(".0f") }})</small></div>
 {% endmacro %}
 
 {% macro show_changes(changes) %}

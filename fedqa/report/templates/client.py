@@ -22,7 +22,7 @@ _BODY = """\
 <div><b>{{ client.em | number }}</b><small>exact matches, of 100</small></div>
 </div>
 <p>F1 measures the words that an answer shares with the correct one, from 0 to 100.
-{% if not client.round %}The model is untrained.{% endif %}
+{% if not client.round %}The model is untrained. {% endif %}
 {% if has_history %}{{ client.history | history_sentence }}
 {% else %}Each question was read alone, so there is no history to select from.{% endif %}</p>
 {% if precision %}

@@ -47,9 +47,11 @@ nav { display: flex; flex-wrap: wrap; gap: 0 1.5rem; margin-top: 1rem }
 h3 + p { margin-top: 0 }
 .charts { display: flex; flex-wrap: wrap; gap: 0 .5rem }
 .charts figure { width: 14rem; margin: .5rem 0; text-align: center }
+.charts figcaption { white-space: pre-line }
 .beside { display: flex; gap: 2rem }
 .beside figure { width: 17rem }
 svg { display: block; font-size: 6.5px; fill: #1c2530; overflow: visible }
+svg text { stroke: #fff; stroke-width: 1.2; paint-order: stroke }
 .groups { margin-bottom: .8rem }
 .groups td, .groups th { padding-block: .2rem; width: 11% }
 .groups .text { width: 26% }

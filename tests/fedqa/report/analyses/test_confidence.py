@@ -9,10 +9,10 @@ def test_each_measure_is_drawn_before_and_after_scaling(tested_with):
     rows = [rates | {"f1": f1} for f1 in (100, 80, 50, 49)] + [rates | {"f1": 0, "counted": False}]
     charts = diagrams(tested_with(rows, calibration={"confidence_temperature": 2})).charts
     assert [chart.caption for chart in charts] == [
-        "Confidence before scaling: ECE 0.200",
-        "Confidence at temperature 2.00: ECE 0.050",
-        "Uncertainty before scaling: UCE 0.150",
-        "Uncertainty after scaling: UCE 0.000",
+        "Before scaling\nECE 0.200",
+        "After scaling by 2.00\nECE 0.050",
+        "Before scaling\nUCE 0.150",
+        "After scaling\nUCE 0.000",
     ]
     assert charts[3].dots == [(0.25, 0.25, "4")]
     assert len(diagrams(tested_with([{}])).charts) == 2

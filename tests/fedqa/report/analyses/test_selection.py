@@ -35,6 +35,9 @@ def test_the_sweep_is_drawn_with_the_threshold_in_use(tested_with):
     section = by_threshold(tested_with(MIXED, calibration=fitted))
     (chart,) = section.charts
     assert "40 validation questions, F1 varies by 2.5" in section.text
-    assert [(chart.x.place(dot.x), chart.y.place(dot.y)) for dot in chart.dots[:2]] == [(8.3, 20), (50, 70)]
+    assert [(chart.x.place(dot.x), chart.y.place(dot.y)) for dot in chart.dots[:2]] == [
+        (8.3, 12.5),
+        (50, 43.8),
+    ]
     assert chart.x.place(chart.guide[0].x) == 50
     assert not by_threshold(tested_with(MIXED, calibration=fitted, selection={"threshold": 0.3})).charts
