@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from clients.state import PrivateState
+from clients.state import NEVER, PrivateState
 from clients.testing import count_turns, examine
 from clients.training import (
     Hearsay,
@@ -70,7 +70,7 @@ class Client:
         calibration, validation_score = self.validate(model, number)
         if trains and not hearsay:
             hearsay = predicted_hearsay(model.read, self.settings, calibration, self._lessons)
-            self.state.save_hearsay(hearsay)
+            self.state.save_hearsay(number + 1, hearsay)
             update = self._train(number + 1, weights, memory, hearsay)
         self.state.prune(number, best)
         return Payload({"score": validation_score}, update)
@@ -129,18 +129,19 @@ class Client:
         return shared
 
     def _known_hearsay(self, number: int) -> Hearsay | None:
-        return self.state.hearsay() if step2_progress(self.settings, number) else gold_hearsay(self._lessons)
+        in_step2 = step2_progress(self.settings, number)
+        return self.state.hearsay(number) if in_step2 else gold_hearsay(self._lessons)
 
     def validate(self, model: Model, number: int) -> tuple[Calibration, float]:
         read, dialogues = model.remembering(), self.shard.val
-        if number:
-            start = self.state.calibration(number - 1)
+        if (last := self.state.last_calibrated(number - 1)) != NEVER:
+            start = self.state.calibration(last)
         else:
             start = Calibration(polar=has_polar_answers(self.shard.train))
         calibration = calibrate(read, self.settings, start, dialogues)
         # Scored before the best of five is taken, which would flatter these rounds over the others.
         validation_score = mean_f1(list(converse(read, self.settings, calibration, dialogues)))
-        if self._chooses_threshold(number):
+        if any(map(self._chooses_threshold, range(last + 1, number + 1))):  # it may have missed that round
             calibration = choose_threshold(read, self.settings, calibration, dialogues)
         self.state.save_calibration(number, calibration)
         return calibration, validation_score
@@ -149,6 +150,8 @@ class Client:
         return number + 1 == self.settings.selection.step2_round
 
     def _final_calibration(self, model: Model, number: int) -> Calibration:
+        if self.state.last_calibrated(number) != number:  # it was absent
+            self.validate(model, number)
         read, calibration = model.remembering(), self.state.calibration(number)
         if not self._chooses_threshold(number):
             calibration = choose_threshold(read, self.settings, calibration, self.shard.val)

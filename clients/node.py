@@ -9,6 +9,7 @@ from typing import Any
 import torch
 
 from clients.client import Client, introduce
+from clients.request import Request
 from clients.wire import Wire
 from fedqa.config import OWNER_ONLY, Settings
 from fedqa.data.dialogue import Shard
@@ -20,7 +21,6 @@ from fedqa.methods import find_method, method_code
 from fedqa.model.backbone import Backbone
 from fedqa.model.hardware import use_threads
 from fedqa.payload import Payload
-from fedqa.seam import EVERY_NODE
 
 
 class Node:
@@ -42,33 +42,40 @@ class Node:
             reply = Payload(self._explain(name, error))
         return Payload(reply.fields | {"client": name, "code": code_fingerprint()}, reply.weights).encode()
 
-    def _serve(self, name: str, request: Payload) -> Payload:
-        fields = request.fields
-        if fields["code"] != code_fingerprint():
+    def _serve(self, name: str, payload: Payload) -> Payload:
+        if payload.fields["code"] != code_fingerprint():
             return Payload({})  # the server refuses it by its fingerprint
-        own = {key: getattr(self._own, key) for key in OWNER_ONLY}
-        settings = Settings.model_validate(fields["settings"] | own)
-        if fields["kind"] == "greet":
+        request = Request.model_validate(payload.fields)
+        settings = self._settings(request)
+        if request.kind == "greet":
             clients = {name: introduce(shard) for name, shard in self.shards.items()}
             described = _describe(self._load_backbone(settings))
             return Payload({"clients": clients, "method_code": method_code(settings)} | described)
-        pool = (
-            [one for shard in self.shards.values() for one in shard.train]
-            if find_method(settings).pools
-            else []
+        client = self._client(name, settings)
+        (client.folder / "error.txt").unlink(missing_ok=True)
+        if request.kind == "open":
+            return client.open(request.send_weights)
+        client.state.rewind(request.after)
+        if request.kind == "finish":
+            reply = client.finish(request.round, payload.weights)
+            return Payload(reply.fields | {"round": request.round})
+        wire = Wire(settings, client.state, client.first_shared)
+        download = wire.receive(request.round, request.since, payload.weights)
+        reply = client.take_round(request.round, download, request.trains, request.best)
+        upload = wire.send(request.round, download, reply.weights)
+        return Payload(reply.fields | {"round": request.round}, upload)
+
+    def _settings(self, request: Request) -> Settings:
+        return Settings.model_validate(
+            request.settings | {key: getattr(self._own, key) for key in OWNER_ONLY}
         )
-        client = self._make_client(
+
+    def _client(self, name: str, settings: Settings) -> Client:
+        shards = self.shards.values() if find_method(settings).pools else ()
+        pool = [dialogue for shard in shards for dialogue in shard.train]
+        return self._make_client(
             self.shards[name], settings, self._load_backbone(settings), self._client_folder(name), pool
         )
-        (client.folder / "error.txt").unlink(missing_ok=True)
-        if fields["kind"] == "open":
-            return client.open(fields["send_weights"])
-        if fields["kind"] == "round":
-            wire = Wire(settings, client.state, client.first_shared)
-            download = wire.receive(request)
-            reply = client.take_round(fields["round"], download, fields["trains"], fields["best"])
-            return Payload(reply.fields, wire.send(fields["round"], download, reply.weights))
-        return client.finish(fields["round"], request.weights)
 
     def _load_backbone(self, settings: Settings) -> Backbone:
         use_threads(settings)
@@ -83,7 +90,8 @@ class Node:
         if isinstance(error, InputError):
             return {"error": str(error), "bad_input": True}
         cause = str(error) if isinstance(error, RunError | OSError) else type(error).__name__
-        folder = self._client_folder("" if name == EVERY_NODE else name)
+        # Only a name from the owner's data may become a path. Loading that may be what has just failed.
+        folder = self._client_folder(name if name in vars(self).get("shards", ()) else "")
         try:
             write_atomically(folder / "error.txt", traceback.format_exc())
         except OSError:

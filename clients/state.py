@@ -1,16 +1,25 @@
 """A client's private state on disk, keyed by round so that a repeated request finds what the first did."""
 
+import json
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
+from typing import TypeVar
 
 import torch
 
 from clients.training import Hearsay
 from fedqa.data.dialogue import Answer
-from fedqa.files import read_json, write_json
+from fedqa.errors import RunError
+from fedqa.files import remove_partial_files, write_json
 from fedqa.model.hypernetwork import Condition
-from fedqa.payload import Payload, Weights, nested, read_payload, unnested, write_payload
+from fedqa.payload import Payload, Weights, nested, unnested, write_payload
 from fedqa.tasks.reading.decoding import Calibration
+
+Content = TypeVar("Content")
+NEVER = -1
+AHEAD = {"weights": 1, "wire": 0, "calibration": 0, "hearsay": 1}
+"""By kind of file, how far its number is ahead of the round whose request writes it."""
 
 
 class PrivateState:
@@ -22,7 +31,8 @@ class PrivateState:
         write_payload(self._folder / "condition.bin", Payload({}, arrays))
 
     def condition(self, device: torch.device) -> Condition:
-        arrays = read_payload(self._folder / "condition.bin").weights
+        remedy = "delete the server's setup.json, and it is made again"
+        arrays = _read(self._folder / "condition.bin", Payload.decode, "its description", remedy).weights
         return Condition(**{name: torch.tensor(array, device=device) for name, array in arrays.items()})
 
     def save_weights(self, number: int, weights: Weights, memory: Weights) -> None:
@@ -49,35 +59,62 @@ class PrivateState:
         write_json(self._folder / f"calibration-{number}.json", asdict(calibration))
 
     def calibration(self, number: int) -> Calibration:
-        return Calibration(**read_json(self._folder / f"calibration-{number}.json"))
+        return Calibration(**self._load("calibration", number, "json", json.loads))
 
-    def save_hearsay(self, hearsay: Hearsay) -> None:
+    def last_calibrated(self, number: int) -> int:
+        """The latest round up to `number` from which the client was not absent, or `NEVER`."""
+        return self._latest("calibration", number)
+
+    def save_hearsay(self, number: int, hearsay: Hearsay) -> None:
         rows = [[(said and asdict(said), chance) for said, chance in heard] for heard in hearsay]
-        write_json(self._folder / "hearsay.json", rows)
+        write_json(self._folder / f"hearsay-{number}.json", rows)
 
-    def hearsay(self) -> Hearsay | None:
-        path = self._folder / "hearsay.json"
-        if not path.exists():
+    def hearsay(self, number: int) -> Hearsay | None:
+        """For training round `number`."""
+        if (saved := self._latest("hearsay", number)) == NEVER:
             return None
-        return [[(said and Answer(**said), chance) for said, chance in heard] for heard in read_json(path)]
+        rows = self._load("hearsay", saved, "json", json.loads)
+        return [[(said and Answer(**said), chance) for said, chance in heard] for heard in rows]
 
-    def prune(self, number: int, best: int) -> None:
-        """Keeps what a repeat of round `number` needs, and the test of round `best` and of round 0."""
-        needed: dict[str, set[int | None]] = {
-            "weights": {self._latest("weights", best), self._latest("weights", number)},
-            "wire": {self._latest("wire", number - 1)},
-            "calibration": {0, best, number - 1},
-        }
-        for kind, rounds in needed.items():
+    def rewind(self, after: int) -> None:
+        """Forgets the rounds after `after`. The server used no reply of theirs, so they did not happen."""
+        if self.last_calibrated(after) not in (after, NEVER):
+            self.calibration(after)  # says what is lost
+        for place in (self._folder, self._folder.parent):
+            remove_partial_files(place)
+        for kind, ahead in AHEAD.items():
             for saved, path in self._saved(kind).items():
-                if saved < number and saved not in rounds:
+                if saved - ahead > after:
                     path.unlink()
 
-    def _tensors(self, kind: str, number: int | None) -> Weights:
-        return {} if number is None else read_payload(self._folder / f"{kind}-{number}.bin").weights
+    def prune(self, number: int, best: int) -> None:
+        """Keeps what it takes to repeat round `number` and the one before, and to test `best` and round 0."""
+        for kind, tested in {"weights": [best], "wire": [], "calibration": [0, best]}.items():
+            saved = self._saved(kind)
+            older = sorted(one for one in saved if one - AHEAD[kind] < number)[:-2]
+            for one in set(older) - {self._latest(kind, round_) for round_ in tested}:
+                saved[one].unlink()
 
-    def _latest(self, kind: str, number: int) -> int | None:
-        return max((saved for saved in self._saved(kind) if saved <= number), default=None)
+    def _tensors(self, kind: str, number: int) -> Weights:
+        return {} if number == NEVER else self._load(kind, number, "bin", Payload.decode).weights
+
+    def _load(self, kind: str, number: int, suffix: str, decode: Callable[[bytes], Content]) -> Content:
+        made = number - AHEAD[kind]
+        remedy = f"if round-{made}.json is the server's last record, delete that to take the round again"
+        return _read(self._folder / f"{kind}-{number}.{suffix}", decode, f"its state of round {made}", remedy)
+
+    def _latest(self, kind: str, number: int) -> int:
+        return max((saved for saved in self._saved(kind) if saved <= number), default=NEVER)
 
     def _saved(self, kind: str) -> dict[int, Path]:
         return {int(path.stem.partition("-")[2]): path for path in self._folder.glob(f"{kind}-*")}
+
+
+def _read(path: Path, decode: Callable[[bytes], Content], what: str, remedy: str) -> Content:
+    try:
+        return decode(path.read_bytes())
+    except (FileNotFoundError, ValueError) as error:
+        fault = "damaged" if path.exists() else "missing"
+        raise RunError(
+            f"state/{path.name} is {fault}, so {what} is lost; restore the file, or {remedy}"
+        ) from error

@@ -6,7 +6,7 @@ from clients.state import PrivateState
 from fedqa.compression import apply_change, compress, difference
 from fedqa.config import Settings
 from fedqa.methods import find_method
-from fedqa.payload import Payload, Weights, unnested
+from fedqa.payload import Weights, unnested
 
 
 class Wire:
@@ -16,12 +16,12 @@ class Wire:
         self._compression, self._state, self._first = settings.compression, state, first
         self._has_peers = settings.topology != "star" and not find_method(settings).pools
 
-    def receive(self, request: Payload) -> Weights:
-        if (since := request.fields.get("since")) is None:
-            return request.weights
+    def receive(self, number: int, since: int | None, download: Weights) -> Weights:
+        if since is None:
+            return download
         weights = self._state.download(since) if since else self._first()
-        for place in range(request.fields["round"] - since):
-            weights = apply_change(weights, unnested(str(place), request.weights), self._compression.bits)
+        for place in range(number - since):
+            weights = apply_change(weights, unnested(str(place), download), self._compression.bits)
         return weights
 
     def send(self, number: int, download: Weights, update: Weights) -> Weights:

@@ -19,6 +19,12 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         partial.unlink(missing_ok=True)
 
 
+def remove_partial_files(folder: Path) -> None:
+    """Those that a killed writer left. Only for the one process that writes in `folder`."""
+    for path in folder.glob(".*.partial"):
+        path.unlink()
+
+
 def write_json(path: Path, value: Any) -> None:
     write_atomically(path, json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
 

@@ -16,9 +16,11 @@ LEARNING_CODE = (
     "fedqa/tasks",
     "clients",
     "strategies/aggregation.py",
+    "strategies/attendance.py",
     "strategies/combining.py",
     "strategies/loop.py",
     "strategies/optimiser.py",
+    "strategies/roll.py",
     "strategies/state.py",
     "strategies/topology.py",
 )

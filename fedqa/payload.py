@@ -4,6 +4,7 @@ Layout: the lengths of the two parts (4 and 8 bytes), the JSON, then the tensors
 """
 
 import json
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -52,13 +53,21 @@ class Payload:
         if len(content) != end + int.from_bytes(content[4:12]):
             raise PayloadError("cut short or overlong")
         try:
-            fields = json.loads(content[12:end])
+            fields = json.loads(content[12:end], parse_float=_finite, parse_constant=_finite)
             weights = load(content[end:]) if len(content) > end else {}
-        except (ValueError, TypeError, KeyError, SafetensorError) as error:
+        except PayloadError:
+            raise
+        except (ValueError, TypeError, KeyError, RecursionError, SafetensorError) as error:
             raise PayloadError(f"damaged ({type(error).__name__})") from error
         if not isinstance(fields, dict):
             raise PayloadError("without named fields")
         return cls(fields, weights)
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise PayloadError("spoilt by a number that is not finite")
+    return number
 
 
 def write_payload(path: Path, payload: Payload) -> None:

@@ -10,6 +10,9 @@ from typing import TextIO
 
 from fedqa.errors import InputError, RunError
 from fedqa.files import read_json, write_json
+from fedqa.seam import WorkerDied
+
+KINDS = {kind.__name__: kind for kind in (InputError, WorkerDied)}
 
 
 class Relay:
@@ -24,7 +27,7 @@ class Relay:
             with self._progress.open("w", buffering=1, encoding="utf-8") as progress:
                 yield progress
         except (InputError, RunError, OSError) as error:
-            write_json(self._outcome, {"error": str(error), "bad_input": isinstance(error, InputError)})
+            write_json(self._outcome, {"error": str(error), "kind": type(error).__name__})
             raise
         write_json(self._outcome, {})
 
@@ -39,4 +42,4 @@ class Relay:
 
     def raise_failure(self) -> None:
         if outcome := read_json(self._outcome):
-            raise (InputError if outcome["bad_input"] else RunError)(outcome["error"])
+            raise KINDS.get(outcome["kind"], RunError)(outcome["error"])

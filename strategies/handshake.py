@@ -15,7 +15,7 @@ from fedqa.experiment import flatten
 from fedqa.files import write_atomically
 from fedqa.methods import find_method, method_code
 from fedqa.seam import Send
-from strategies.link import Link
+from strategies.link import greet
 from strategies.topology import Topology
 
 RUN_FORMAT = 1
@@ -31,14 +31,23 @@ class Federation:
     turns: dict[str, dict[str, int]]
     """By client, in name order, and by split."""
     record: dict[str, Any]
+    extension: dict[str, int | None] | None
+    """How the schedule differs from a fresh run's, if `rounds` has changed since the first start."""
 
 
 def shake_hands(send: Send, settings: Settings, folder: Path) -> Federation:
-    settings = _inherit(settings, read_config(folder))
-    nodes = [reply.fields for reply in Link(send, settings).greet()]
+    stored, fresh_step2 = (
+        read_config(folder),
+        settings.selection.step2_round or (settings.rounds + 1) // 2 + 1,
+    )
+    settings = _inherit(settings, stored)
+    nodes = [reply.fields for reply in greet(send, settings)]
     backbone = nodes[0]["backbone"]
     if any(node["backbone"] != backbone for node in nodes):
-        raise RunError("the nodes differ in the backbone's revision or precision")
+        raise RunError(
+            "the nodes differ in the backbone's revision or precision; give them the same files, "
+            "and set precision=fp32 if their processors differ"
+        )
     if any(node["method_code"] != method_code(settings) for node in nodes):
         raise RunError(f"a node's plugin for method={settings.method} differs from the server's")
     if not backbone["has_head"] and not find_method(settings).trains:
@@ -55,7 +64,7 @@ def shake_hands(send: Send, settings: Settings, folder: Path) -> Federation:
             "precision": backbone["precision"],
             "patch.layers": backbone["patched_layers"],
             "train.share_head": not backbone["has_head"],
-            "selection.step2_round": (settings.rounds + 1) // 2 + 1,
+            "selection.step2_round": fresh_step2,
         },
     )
     record = {
@@ -63,10 +72,19 @@ def shake_hands(send: Send, settings: Settings, folder: Path) -> Federation:
         "code": method_code(settings),
         "revision": backbone["revision"],
         "has_head": backbone["has_head"],
+        "first_rounds": stored.get("record", {}).get("first_rounds", settings.rounds),
         "machine": nodes[0]["machine"] | {"fedqa": version("fedqa")},
         "data": {name: client["digest"] for name, client in clients.items()},
     }
-    return Federation(settled, {name: client["turns"] for name, client in clients.items()}, record)
+    extension = {
+        "first_rounds": record["first_rounds"],
+        "step2_round": settled.selection.step2_round,
+        "fresh_step2_round": fresh_step2,
+    }
+    turns = {name: client["turns"] for name, client in clients.items()}
+    return Federation(
+        settled, turns, record, extension if record["first_rounds"] != settings.rounds else None
+    )
 
 
 def claim_folder(federation: Federation, folder: Path) -> None:

@@ -1,8 +1,10 @@
 """The traffic of a run, counted on the messages themselves."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
+
+from strategies.link import Exchange
 
 Route = Literal["star", "peers", "none"]
 """How weights travel. With `none`, all traffic is measurement."""
@@ -30,9 +32,22 @@ class Visit(NamedTuple):
     score: float = 0.0
 
 
+class Absence(NamedTuple):
+    client: str
+    cause: str
+    was_to_train: bool
+    score: float | None
+    """Its last one, which stands in so that a weak client's absence does not make a round the best."""
+
+
+class LastSeen(NamedTuple):
+    round: int = -1
+    score: float | None = None
+
+
 @dataclass(frozen=True)
 class Round:
-    """Every client got round `number`'s weights and validated them; some trained the next round."""
+    """The clients got round `number`'s weights and validated them; some trained the next round."""
 
     number: int
     visits: list[Visit]
@@ -40,14 +55,24 @@ class Round:
     seconds: float
     heard: dict[str, list[str]] = field(default_factory=dict)
     """For each peer, those whose update it got."""
+    absences: list[Absence] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, fields: dict[str, Any]) -> "Round":
+        record = cls(**fields)
+        visits, absences = [Visit(*row) for row in record.visits], [Absence(*row) for row in record.absences]
+        return replace(record, visits=visits, absences=absences)
 
     @property
     def score(self) -> float:
-        return sum(visit.score for visit in self.visits) / len(self.visits)
+        scores = [visit.score for visit in self.visits]
+        scores += [absence.score for absence in self.absences if absence.score is not None]
+        return sum(scores) / len(scores)
 
     @property
     def trained(self) -> bool:
-        return any(visit.trained for visit in self.visits)
+        """Whether a round follows."""
+        return any(one.trained for one in self.visits) or any(one.was_to_train for one in self.absences)
 
     def messages(self) -> Iterator[Message]:
         is_star = self.route == "star"
@@ -64,6 +89,22 @@ class Round:
         for peer, senders in self.heard.items():
             for sender in senders:
                 yield Message(self.number + 1, sender, "up", "training", sizes[sender], 1, peer)
+
+
+def messages_of(exchange: Exchange, number: int, purpose: str, sent_model: bool) -> list[Message]:
+    return [
+        Message(number, exchange.client, "down", purpose, exchange.bytes_down, int(sent_model)),
+        Message(number, exchange.client, "up", purpose, exchange.bytes_up, int(bool(exchange.reply.weights))),
+    ]
+
+
+def last_seen(rounds: list[Round], names: list[str]) -> dict[str, LastSeen]:
+    seen: dict[str, LastSeen] = {}
+    for record in reversed(rounds):
+        seen = {visit.client: LastSeen(record.number, visit.score) for visit in record.visits} | seen
+        if len(seen) == len(names):
+            break
+    return dict.fromkeys(names, LastSeen()) | seen
 
 
 def costs(rounds: Iterable[Round]) -> Iterator[tuple[int, int]]:

@@ -1,80 +1,95 @@
-"""The server's end of the seam: it encodes requests, and checks replies before anyone uses them."""
+"""The server's end of the seam: it encodes requests, checks replies, and asks again where one fails."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
-import numpy as np
-
-from fedqa.compression import apply_change, layout
 from fedqa.config import OWNER_ONLY, SERVER_ONLY, Settings
 from fedqa.errors import InputError, RunError
 from fedqa.fingerprints import code_fingerprint
-from fedqa.payload import Payload, PayloadError, Weights
-from fedqa.seam import EVERY_NODE, Send
+from fedqa.payload import Payload, Weights
+from fedqa.seam import EVERY_NODE, Lost, Send
+from strategies.journal import Entry, Journal
+from strategies.replies import BadInput, Rejected, read_reply
 
 
-@dataclass(frozen=True)
-class Exchange:
+class Request(NamedTuple):
+    client: str
+    payload: Payload
+    origin: Weights | None
+    """What the reply's weights must be like, as `read_reply` takes it."""
+
+
+class Exchange(NamedTuple):
     client: str
     reply: Payload
+    """Checked, and with whole weights."""
     bytes_down: int
     bytes_up: int
 
 
+class Failure(NamedTuple):
+    client: str
+    cause: str
+
+    def __str__(self) -> str:
+        return f"client '{self.client}' {self.cause}"
+
+
+def greet(send: Send, settings: Settings) -> list[Payload]:
+    request = Payload({"kind": "greet"})
+    try:
+        return [
+            read_reply(reply, EVERY_NODE, request.fields, {}, settings.compression)
+            for reply in send([(EVERY_NODE, _encode(request, settings))])
+        ]
+    except BadInput as error:
+        raise InputError(str(error)) from None
+    except Rejected as error:
+        raise RunError(f"a node {error}") from None
+
+
 class Link:
-    def __init__(self, send: Send, settings: Settings) -> None:
-        self._send = send
-        told = settings.model_dump(mode="json", exclude=OWNER_ONLY | SERVER_ONLY)
-        self._preamble = {"settings": told, "code": code_fingerprint()}
+    def __init__(self, send: Send, settings: Settings, journal: Journal, say: Callable[[str], None]) -> None:
+        self._send, self._settings, self._journal, self._say = send, settings, journal, say
 
-    def greet(self) -> list[Payload]:
-        replies = self._send([(EVERY_NODE, self._encode(Payload({"kind": "greet"})))])
-        return [_check(EVERY_NODE, reply) for reply in replies]
-
-    def exchange(self, requests: Iterable[tuple[str, Payload]]) -> Iterator[Exchange]:
-        sent: list[tuple[str, int]] = []
+    def exchange(self, requests: Iterable[Request]) -> Iterator[Exchange | Failure]:
+        """One outcome for each request, in their order."""
+        unanswered: deque[tuple[Request, bytes]] = deque()
 
         def encoded() -> Iterator[tuple[str, bytes]]:
-            for client, request in requests:
-                content = self._encode(request)
-                sent.append((client, len(content)))
-                yield client, content
+            for request in requests:
+                unanswered.append((request, _encode(request.payload, self._settings)))
+                yield request.client, unanswered[-1][1]
 
-        for place, reply in enumerate(self._send(encoded())):
-            client, size = sent[place]
-            yield Exchange(client, _check(client, reply), size, len(reply))
+        for reply in self._send(encoded()):
+            request, content = unanswered.popleft()
+            outcome = self._receive(request, content, reply)
+            for _ in range(self._settings.faults.retries):
+                if isinstance(outcome, Failure):
+                    self._say(f"{outcome}; trying again")
+                    (reply,) = self._send([(request.client, content)])
+                    outcome = self._receive(request, content, reply)
+            yield outcome
 
-    def _encode(self, request: Payload) -> bytes:
-        return Payload(request.fields | self._preamble, request.weights).encode()
-
-
-def read_upload(exchange: Exchange, origin: Weights, settings: Settings) -> Weights:
-    """The client's weights. `origin` holds those from which a compressed upload is the change."""
-    upload, bits = exchange.reply.weights, settings.compression.bits
-    if layout(upload) != layout(origin, bits):
-        raise RunError(f"client '{exchange.client}' sent other tensors than the method shares")
-    with np.errstate(all="ignore"):
-        weights = apply_change(origin, upload, bits) if settings.compression.on else upload
-    if not all(np.isfinite(array).all() for array in weights.values()):
-        raise RunError(f"client '{exchange.client}' sent weights that are not finite")
-    return weights
-
-
-def _check(client: str, content: bytes) -> Payload:
-    who = "a node" if client == EVERY_NODE else f"client '{client}'"
-    try:
-        reply = Payload.decode(content)
-    except PayloadError as error:
-        raise RunError(f"the reply of {who} is {error}") from error
-    if reply.fields.get("code") != code_fingerprint():
-        raise RunError(
-            f"{who} runs other FedQA code than the server. A Flower SuperLink left over from another "
-            "checkout or version does this: stop that flower-superlink process and run again"
+    def _receive(self, request: Request, content: bytes, reply: bytes | Lost) -> Exchange | Failure:
+        client, fields = request.client, request.payload.fields
+        sizes = {"down": len(content) * reply.was_sent} if isinstance(reply, Lost) else {}
+        sizes = sizes or {"down": len(content), "up": len(reply)}
+        self._journal.note(
+            Entry(fields["kind"], fields.get("round", 0), client, *size) for size in sizes.items() if size[1]
         )
-    if reply.fields.get("bad_input"):
-        raise InputError(reply.fields["error"])
-    if "error" in reply.fields:
-        raise RunError(f"{who} failed: {reply.fields['error']}")
-    if reply.fields.get("client") != client:
-        raise RunError(f"the reply for {who} came from another client")
-    return reply
+        try:
+            checked = read_reply(reply, client, fields, request.origin, self._settings.compression)
+        except BadInput as error:
+            if fields["kind"] == "open":
+                raise InputError(str(error)) from None
+            return Failure(client, f"failed: {error}")
+        except Rejected as error:
+            return Failure(client, str(error))
+        return Exchange(client, checked, len(content), len(reply))
+
+
+def _encode(request: Payload, settings: Settings) -> bytes:
+    told = settings.model_dump(mode="json", exclude=OWNER_ONLY | SERVER_ONLY)
+    return Payload(request.fields | {"settings": told, "code": code_fingerprint()}, request.weights).encode()

@@ -2,30 +2,31 @@
 
 import time
 from collections import deque
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from functools import partial
+from contextlib import closing, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
-from filelock import FileLock, Timeout
-
-from fedqa.config import Settings, TrainSettings
+from fedqa.config import Settings
 from fedqa.errors import InputError
-from fedqa.files import read_json
-from fedqa.methods import Method, Update, find_method
+from fedqa.files import read_json, remove_partial_files
+from fedqa.methods import find_method
 from fedqa.payload import Payload
 from fedqa.report.formats import counted
 from fedqa.report.run import write_run_report
 from fedqa.seam import Send
+from strategies.attendance import within_quorum
 from strategies.checkpoints import Checkpoints
 from strategies.combining import Combined, combine_at_peers, combine_at_server
 from strategies.handshake import Federation, claim_folder, shake_hands
-from strategies.ledger import Message, Round, Visit
-from strategies.link import Exchange, Link, read_upload
+from strategies.journal import Journal
+from strategies.ledger import Message, Round, last_seen, messages_of
+from strategies.link import Exchange, Link, Request
+from strategies.lock import locked
 from strategies.progress import Progress, finish_work, visit_work
+from strategies.roll import Roll
 from strategies.state import ServerState
-from strategies.summary import summarise, write_results
+from strategies.summary import Test, write_results
 from strategies.topology import Topology
 
 
@@ -43,24 +44,29 @@ class Server:
         self, send: Send, federation: Federation, folder: Path, progress: TextIO | None = None
     ) -> None:
         self.federation, self.settings, self.folder = federation, federation.settings, folder
-        self.link, self.checkpoints = Link(send, self.settings), Checkpoints(folder)
+        self.checkpoints, self.journal = Checkpoints(folder), Journal(folder)
         self.names = list(federation.turns)
         self.method, self.topology = find_method(self.settings), Topology(self.settings, self.names)
         self.compressed = self.settings.compression.on and self.topology.route == "star"
         """Whether downloads are. A peer computes its own next weights, so it downloads nothing."""
         self.last = self.settings.rounds if self.method.trains else 0
-        self.rounds = self.checkpoints.rounds()
-        if (trained := sum(record.trained for record in self.rounds)) > self.settings.rounds:
+        if (trained := sum(record.trained for record in self.checkpoints.rounds())) > self.settings.rounds:
             raise InputError(
                 f"{folder} already holds {trained} rounds, so rounds cannot be {self.settings.rounds}"
             )
         claim_folder(federation, folder)
+        for place in (folder, folder / "server", folder / "plots"):
+            remove_partial_files(place)
+        self.progress = Progress(progress)
+        self.link = Link(send, self.settings, self.journal, self.progress.say)
+        self.rounds = self.checkpoints.recover(self.progress.say)
         if self.rounds and not self.rounds[-1].trained and self.rounds[-1].number < self.last:
-            self.rounds.pop()  # the end of a shorter run: now it trains too
+            self.checkpoints.forget_from(self.rounds.pop().number)  # a shorter run's end: now it trains too
         # While a finished run is extended, its summary stands, and so must the weights that it names.
-        summary = folder / "summary.json"
-        self._reported = read_json(summary)["best_round"] if summary.exists() else self.last
-        self.progress = Progress(self._work_left(), progress)
+        self._reported = self.last
+        with suppress(FileNotFoundError, ValueError):
+            self._reported = read_json(folder / "summary.json")["best_round"]
+        self.progress.expect(self._work_left())
 
     def run(self) -> dict[str, Any]:
         machine, resumed = self.federation.record["machine"], f", from round {len(self.rounds)}"
@@ -70,24 +76,8 @@ class Server:
             f"{machine['device']} in {self.settings.precision} with {machine['threads']} threads"
         )
         setup = self.take_rounds()
-        began, best = time.monotonic(), self._best()
-        views, scores, closing_messages = self.checkpoints.state(best).views, {}, []
-        requests = (
-            (name, Payload({"kind": "finish", "round": best}, views[name].weights)) for name in self.names
-        )
-        for exchange in self.link.exchange(requests):
-            scores[exchange.client] = exchange.reply.fields["scores"]
-            trainable = exchange.reply.fields["trainable"]
-            closing_messages += _messages(exchange, best, "measurement", bool(self.method.shares))
-            self.progress.advance(finish_work(self.federation.turns[exchange.client]))
-        messages = [*setup, *(message for record in self.rounds for message in record.messages())]
-        messages += closing_messages
-        summary = summarise(self.settings, self.rounds, best, messages, scores)
-        summary["shared_parameters"] = sum(array.size for array in views[self.names[0]].weights.values())
-        summary |= {"trainable_parameters": trainable, "rates_tried": _rates_tried(self.method)}
-        summary["seconds"] = sum(record.seconds for record in self.rounds) + time.monotonic() - began
-        write_results(self.folder, summary, messages)
-        self.checkpoints.prune({best, self.last, *self._kept_for_peers()})
+        summary = write_results(self.folder, self.federation, setup, self.rounds, self._test(), self.journal)
+        self._prune(self.last, summary["best_round"])
         return summary
 
     def take_rounds(self) -> list[Message]:
@@ -101,58 +91,70 @@ class Server:
         self.progress.close()
 
     def _open(self) -> list[Message]:
-        first, messages = self.names[0], []
-        requests = ((name, Payload({"kind": "open", "send_weights": name == first})) for name in self.names)
-        for exchange in self.link.exchange(requests):
-            if exchange.client == first:
+        def request(name: str) -> Request:
+            is_first = name == self.names[0]
+            return Request(
+                name, Payload({"kind": "open", "send_weights": is_first}), None if is_first else {}
+            )
+
+        messages, outcomes = [], self.link.exchange(map(request, self.names))
+        for exchange in within_quorum(outcomes, len(self.names), 1, self.progress.say):
+            assert isinstance(exchange, Exchange)
+            if exchange.client == self.names[0]:
                 self.checkpoints.save_state(ServerState.first(self.names, exchange.reply.weights))
-            messages += _messages(exchange, 0, "setup", False)
+            messages += messages_of(exchange, 0, "setup", False)
         self.checkpoints.save_setup(messages)
         return messages
 
     def _take_round(self, number: int) -> None:
         began, state, trainers = time.monotonic(), self.checkpoints.state(number), self._trainers(number)
-        best, visits = self._best(), list[Visit]()
-        updates = self._visit_all(state, trainers, best, visits)
+        roll = Roll(self.settings, self.federation.turns, state, trainers, last_seen(self.rounds, self.names))
+        # A peer's neighbours do not hold its weights, so it sends its change since the start that all know.
+        best, origin = self._best(), self.checkpoints.state(0) if self._peers_compress() else state
+        updates = roll.call(self.link, self.progress, best, origin, self.compressed)
         heard = self.topology.heard(number + 1) if trainers and self.topology.route == "peers" else {}
         combined: Combined = {}, state.memory
-        if trainers and self.method.shares:
-            combine = partial(combine_at_peers, heard=heard) if heard else combine_at_server
-            combined = combine(self.method, state, updates)
+        if self.method.shares and (first := next(updates, None)):
+            if heard:
+                combined = combine_at_peers(self.method, state, chain([first], updates), heard)
+            else:
+                combined = combine_at_server(self.method, state, chain([first], updates))
         deque(updates, maxlen=0)  # every client is visited, whatever the method has read
+        trained = {visit.client for visit in roll.visits if visit.trained}
         if trainers:
-            self.checkpoints.save_state(state.advance(*combined, trainers, self.settings, self.compressed))
-        record = Round(number, visits, self.topology.route, time.monotonic() - began, heard)
+            self.checkpoints.save_state(state.advance(*combined, trained, self.settings, self.compressed))
+        heard = {peer: [name for name in heard[peer] if name in trained] for peer in heard if peer in trained}
+        seconds = time.monotonic() - began
+        record = Round(number, roll.visits, self.topology.route, seconds, heard, roll.absences)
         self.checkpoints.save_round(record)
         self.rounds.append(record)
-        self.checkpoints.prune({best, number, number + 1, self._reported, *self._kept_for_peers()})
-        self.progress.say(f"round {number} of {self.last}: validation F1 {record.score:.1f}")
+        self._prune(min(number + 1, self.last), best, self._reported)
+        absent = f", {counted(len(roll.absences), 'client')} absent" if roll.absences else ""
+        self.progress.say(f"round {number} of {self.last}: validation F1 {record.score:.1f}{absent}")
 
-    def _visit_all(
-        self, state: ServerState, trainers: set[str], best: int, visits: list[Visit]
-    ) -> Iterator[Update]:
-        """Yields the trainers' updates, and adds each visit to `visits`."""
+    def _test(self) -> Test:
+        began, best, seen = time.monotonic(), self._best(), last_seen(self.rounds, self.names)
+        views, outcomes = self.checkpoints.state(best).views, []
 
-        def request(name: str) -> tuple[str, Payload]:
-            download = state.download(name, self.compressed)
-            fields = {"kind": "round", "round": state.number, "best": best, "trains": name in trainers}
-            return name, Payload(fields | download.fields, download.weights)
+        def request(name: str) -> Request:
+            fields = {"kind": "finish", "round": best, "after": seen[name].round}
+            return Request(name, Payload(fields, views[name].weights), {})
 
-        # A peer's neighbours do not hold its weights, so it sends its change since the start that all know.
-        origin = self.checkpoints.state(0) if self._kept_for_peers() else state
-        for exchange in self.link.exchange(map(request, self.names)):
-            name, turns = exchange.client, self.federation.turns[exchange.client]
-            weights = read_upload(
-                exchange, origin.views[name].weights if name in trainers else {}, self.settings
-            )
-            score = exchange.reply.fields["score"]
-            visits.append(Visit(name, exchange.bytes_down, exchange.bytes_up, name in trainers, score))
-            self.progress.advance(visit_work(turns, name in trainers))
-            if name in trainers:
-                yield Update(name, weights, turns["train"] if self.settings.weighting == "turns" else 1)
+        replies = self.link.exchange(map(request, self.names))
+        for outcome in within_quorum(
+            replies, len(self.names), self.settings.faults.quorum, self.progress.say
+        ):
+            outcomes.append(outcome)
+            self.progress.advance(finish_work(self.federation.turns[outcome.client]))
+        shared = sum(array.size for array in views[self.names[0]].weights.values())
+        return Test(best, outcomes, shared, time.monotonic() - began)
 
-    def _kept_for_peers(self) -> set[int]:
-        return {0} if self.topology.route == "peers" and self.settings.compression.on else set()
+    def _prune(self, newest: int, *others: int) -> None:
+        """The weights before the newest are there to fall back to."""
+        self.checkpoints.prune({newest, newest - 1, *others, *[0] * self._peers_compress()})
+
+    def _peers_compress(self) -> bool:
+        return self.topology.route == "peers" and self.settings.compression.on
 
     def _trainers(self, number: int) -> set[str]:
         """Those who train the round after `number`."""
@@ -168,28 +170,3 @@ class Server:
         for trainers in map(self._trainers, range(len(self.rounds), self.last + 1)):
             work += sum(visit_work(turns, name in trainers) for name, turns in self.federation.turns.items())
         return work
-
-
-def _rates_tried(method: Method) -> int | None:
-    """How many learning rates lie behind the default; unknown where the user or a plugin chose one."""
-    tried = vars(type(method)).get("rates_tried", ())
-    default = method.defaults.get("train.learning_rate", TrainSettings().learning_rate)
-    return len(tried) if tried and method.settings.train.learning_rate == default else None
-
-
-def _messages(exchange: Exchange, number: int, purpose: str, sent_model: bool) -> list[Message]:
-    return [
-        Message(number, exchange.client, "down", purpose, exchange.bytes_down, int(sent_model)),
-        Message(number, exchange.client, "up", purpose, exchange.bytes_up, int(bool(exchange.reply.weights))),
-    ]
-
-
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        held = FileLock(folder / ".lock").acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"another process is running in {folder}") from None
-    with held:
-        yield

@@ -22,9 +22,9 @@ def finish_work(turns: dict[str, int]) -> float:
 class Progress:
     """A bar on a terminal; in a log, only the lines."""
 
-    def __init__(self, total_work: float, stream: TextIO | None = None) -> None:
+    def __init__(self, stream: TextIO | None = None) -> None:
         self._stream = stream or sys.stderr
-        self._total, self._done, self._began = total_work, 0.0, time.monotonic()
+        self._total, self._done, self._began = 1.0, 0.0, time.monotonic()
         self._bar = tqdm(
             total=1,
             bar_format="{l_bar}{bar}| {elapsed}{postfix}",
@@ -32,6 +32,9 @@ class Progress:
             disable=None,
             file=self._stream,
         )
+
+    def expect(self, total_work: float) -> None:
+        self._total = total_work
 
     def advance(self, work: float) -> None:
         self._done = min(self._total, self._done + work)

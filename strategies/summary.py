@@ -1,17 +1,64 @@
-"""A run's results as summary.json, rounds.csv and ledger.csv."""
+"""A run's results as summary.json, rounds.csv, ledger.csv and wasted.csv."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
-from fedqa.config import Settings
+from fedqa.config import Settings, TrainSettings
 from fedqa.files import write_csv, write_json
+from fedqa.methods import Method, find_method
 from fedqa.scores.intervals import macro_interval, within_scale
-from strategies.handshake import RUN_FORMAT
-from strategies.ledger import Message, Round, costs
+from strategies.handshake import RUN_FORMAT, Federation
+from strategies.journal import Entry, Journal
+from strategies.ledger import Message, Round, costs, messages_of
+from strategies.link import Exchange, Failure
 
 
-def summarise(
+class Test(NamedTuple):
+    round: int
+    outcomes: list[Exchange | Failure]
+    shared_parameters: int
+    seconds: float
+
+
+def write_results(
+    folder: Path,
+    federation: Federation,
+    setup: list[Message],
+    rounds: list[Round],
+    test: Test,
+    journal: Journal,
+) -> dict[str, Any]:
+    """Returns the summary."""
+    method = find_method(federation.settings)
+    tested = [outcome for outcome in test.outcomes if isinstance(outcome, Exchange)]
+    closing = [
+        one for reply in tested for one in messages_of(reply, test.round, "measurement", bool(method.shares))
+    ]
+    messages = [*setup, *(message for record in rounds for message in record.messages()), *closing]
+    wasted = journal.wasted(_entries(setup, rounds, closing))
+    clients = {exchange.client: exchange.reply.fields["scores"] for exchange in tested}
+    summary = _summarise(federation.settings, rounds, test.round, messages, clients)
+    summary |= {
+        "bytes_wasted": sum(entry.bytes for entry in wasted),
+        "absences": _absences(rounds, test),
+        "extended": federation.extension if method.trains else None,
+        "shared_parameters": test.shared_parameters,
+        "trainable_parameters": tested[-1].reply.fields["trainable"],
+        "rates_tried": _rates_tried(method),
+        "seconds": sum(record.seconds for record in rounds) + test.seconds,
+    }
+    scores = [(point["round"], *client) for point in summary["rounds"] for client in point["clients"].items()]
+    write_csv(folder / "rounds.csv", ("round", "client", "score"), scores)
+    write_csv(folder / "ledger.csv", Message._fields, messages)
+    write_csv(folder / "wasted.csv", Entry._fields, wasted)
+    write_json(folder / "summary.json", summary)
+    journal.settle(wasted)
+    return summary
+
+
+def _summarise(
     settings: Settings, rounds: list[Round], best: int, messages: list[Message], clients: dict[str, Any]
 ) -> dict[str, Any]:
     curve: list[dict[str, Any]] = [
@@ -41,13 +88,6 @@ def summarise(
     }
 
 
-def write_results(folder: Path, summary: dict[str, Any], messages: list[Message]) -> None:
-    scores = [(point["round"], *client) for point in summary["rounds"] for client in point["clients"].items()]
-    write_csv(folder / "rounds.csv", ("round", "client", "score"), scores)
-    write_csv(folder / "ledger.csv", Message._fields, messages)
-    write_json(folder / "summary.json", summary)
-
-
 def over_clients(clients: list[dict[str, Any]]) -> dict[str, Any]:
     def column(key: str) -> list[Any]:
         return [client[key] for client in clients]
@@ -64,3 +104,28 @@ def over_clients(clients: list[dict[str, Any]]) -> dict[str, Any]:
         "pooled_f1": fmean(column("f1"), column("scored_turns")),
         "pooled_em": fmean(column("em"), column("scored_turns")),
     }
+
+
+def _entries(setup: list[Message], rounds: list[Round], closing: list[Message]) -> Iterator[Entry]:
+    """The messages that the run used, as the journal has them."""
+    for request, messages in (("open", setup), ("finish", closing)):
+        yield from (Entry(request, one.round, one.client, one.direction, one.bytes) for one in messages)
+    for record in rounds:
+        for visit in record.visits:
+            yield Entry("round", record.number, visit.client, "down", visit.bytes_down)
+            yield Entry("round", record.number, visit.client, "up", visit.bytes_up)
+
+
+def _absences(rounds: list[Round], test: Test) -> list[dict[str, Any]]:
+    absences: list[tuple[int | None, str, str]] = [
+        (record.number, one.client, one.cause) for record in rounds for one in record.absences
+    ]
+    absences += [(None, *outcome) for outcome in test.outcomes if isinstance(outcome, Failure)]
+    return [{"round": number, "client": client, "cause": cause} for number, client, cause in absences]
+
+
+def _rates_tried(method: Method) -> int | None:
+    """How many learning rates lie behind the default; unknown where the user or a plugin chose one."""
+    tried = vars(type(method)).get("rates_tried", ())
+    default = method.defaults.get("train.learning_rate", TrainSettings().learning_rate)
+    return len(tried) if tried and method.settings.train.learning_rate == default else None

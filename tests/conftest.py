@@ -84,7 +84,7 @@ def run(tiny_changes, tmp_path, monkeypatch):
                 yield tamper(client, Payload.decode(request), reply)
 
         summary = loop.federate(send, settings, tmp_path / name)
-        return {key: value for key, value in summary.items() if key != "seconds"}
+        return {key: value for key, value in summary.items() if key not in ("seconds", "bytes_wasted")}
 
     return start
 

@@ -4,7 +4,7 @@ from collections import Counter
 from math import isclose
 from typing import Literal
 
-from fedqa.report.formats import counted, interval, size
+from fedqa.report.formats import counted, interval, printable, size
 from fedqa.report.results import Interval, Summary
 
 Change = Literal["better", "worse", "within noise"]
@@ -78,6 +78,8 @@ def findings(summary: Summary) -> dict[str, str]:
         "History": history_sentence(summary.history),
         "Traffic": traffic(summary),
         "Target": target(summary),
+        "Faults": faults(summary),
+        "Schedule": schedule(summary),
         "Limits": _limits(summary),
     }
     return {topic: paragraph for topic, paragraph in paragraphs.items() if paragraph}
@@ -106,6 +108,38 @@ def target(summary: Summary) -> str:
     return (
         f"{subject} was reached in round {goal.round}, "
         f"for {size(goal.bytes)} and {counted(goal.models or 0, 'model')} sent."
+    )
+
+
+def faults(summary: Summary) -> str:
+    sentences = []
+    if missed := [absence.client for absence in summary.absences if absence.round is not None]:
+        sentences.append(
+            f"There {'was' if len(missed) == 1 else 'were'} {counted(len(missed), 'absence')} from a round, "
+            f"of {counted(len(set(missed)), 'client')}. An absent client counts with its last score."
+        )
+    if untested := [printable(absence.client) for absence in summary.absences if absence.round is None]:
+        sentences.append(
+            f"The test scores leave out {', '.join(untested)}; run the command again to add them."
+        )
+    if summary.bytes_wasted:
+        sentences.append(
+            f"Messages that failed, came late or had to be repeated wasted {size(summary.bytes_wasted)}, "
+            "which no other figure includes."
+        )
+    return " ".join(sentences)
+
+
+def schedule(summary: Summary) -> str:
+    if not (extension := summary.extended):
+        return ""
+    first = counted(extension.first_rounds, "round")
+    text = f"The run began with {first} and was changed to {summary.last_round}."
+    if extension.step2_round == extension.fresh_step2_round:
+        return f"{text} Its schedule is that of a fresh run."
+    return (
+        f"{text} Step 2, which trains on predicted history, stayed at round {extension.step2_round}; "
+        f"a fresh run would begin it in round {extension.fresh_step2_round}, so its results can differ."
     )
 
 

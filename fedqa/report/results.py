@@ -69,6 +69,18 @@ class Round(Record):
     clients: dict[str, float | None] = {}
 
 
+class Absence(Record):
+    round: int | None
+    client: str
+    cause: str
+
+
+class Extension(Record):
+    first_rounds: int
+    step2_round: int
+    fresh_step2_round: int
+
+
 class Summary(Record):
     format: Literal[1]
     method: str
@@ -86,6 +98,9 @@ class Summary(Record):
     bytes_up: int
     bytes_down: int
     bytes_other: int | None = None
+    bytes_wasted: int = 0
+    absences: list[Absence] = []
+    extended: Extension | None = None
     shared_parameters: int | None = None
     trainable_parameters: int | None = None
     rates_tried: int | None = None

@@ -38,6 +38,7 @@ def print_summary(summary: dict[str, Any], folder: Path) -> None:
         rows.append([f"and {len(run.clients) - MOST_ROWS:,} more"])
     mean = ["mean", number(run.macro_f1), interval(run.macro_f1_interval)]
     mean += [number(run.macro_untrained_f1), number(run.macro_floor_f1)]
+    notes = {"Faults: ": findings.faults(run), "Rounds: ": findings.schedule(run)}
     print_parts(
         "",
         findings.headline(run),
@@ -45,6 +46,7 @@ def print_summary(summary: dict[str, Any], folder: Path) -> None:
         text_table(["client", "F1", "95% interval", "untrained", "floor", "EM", "turns"], rows, mean),
         f"Traffic: {findings.traffic(run)}",
         f"Target:  {findings.target(run)}",
+        *(f"{topic} {note}" for topic, note in notes.items() if note),
         report_line(folder),
     )
 

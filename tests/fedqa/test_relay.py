@@ -2,6 +2,7 @@ import pytest
 
 from fedqa.errors import InputError, RunError
 from fedqa.relay import Relay
+from fedqa.seam import WorkerDied
 
 
 def test_the_launcher_hears_each_whole_line_once(tmp_path):
@@ -18,7 +19,8 @@ def test_the_launcher_hears_each_whole_line_once(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("raised", "heard"), [(InputError, InputError), (RunError, RunError), (OSError, RunError)]
+    ("raised", "heard"),
+    [(InputError, InputError), (WorkerDied, WorkerDied), (RunError, RunError), (OSError, RunError)],
 )
 def test_a_failure_keeps_its_kind_and_message(tmp_path, raised, heard):
     with pytest.raises(raised), Relay(tmp_path).reporting():

@@ -12,6 +12,8 @@ from fedqa.data.shards import load_shards
 from fedqa.errors import InputError, RunError
 from fedqa.experiment import load_settings
 from fedqa.payload import Payload
+from fedqa.report.findings import findings
+from fedqa.report.results import Summary
 from fedqa.selection.policies import POLICIES
 
 WHOLE = {"compression.bits": 32}
@@ -35,7 +37,7 @@ def test_a_client_sends_only_the_hypernetwork_counts_and_aggregate_scores(run, t
         texts = {leaf for leaf in leaves(reply.fields) if isinstance(leaf, str)}
         assert texts == {client, reply.fields["code"]}
         assert len(list(leaves(reply.fields))) < 100
-    assert keys == {"client", "code", "score", "scores", "trainable"}
+    assert keys == {"client", "code", "round", "score", "scores", "trainable"}
     assert tensors == {
         f"hyper.{name}"
         for name in ("up.F", "up.S", "W_label", "W_context", "W_head", "layer_embedding", "gate")
@@ -111,7 +113,7 @@ def test_without_a_qa_head_the_head_is_shared_and_there_is_no_untrained_score(ru
 @pytest.mark.parametrize("history", POLICIES)
 def test_step_two_never_sees_gold_history_unless_asked(run, tmp_path, history):
     assert run(history=history)["history"] == history
-    assert len(list(tmp_path.glob("run/clients/*/state/hearsay.json"))) == (0 if history == "gold" else 3)
+    assert len(list(tmp_path.glob("run/clients/*/state/hearsay-2.json"))) == (0 if history == "gold" else 3)
 
 
 @pytest.mark.parametrize("stop", [2, 5, 8, 12, 15])
@@ -142,7 +144,12 @@ def test_a_broken_extension_leaves_the_finished_run_whole(run, tmp_path):
 
 def test_more_rounds_extend_a_finished_run(run, tmp_path, results):
     run("extended")
-    assert run("extended", rounds=3) == run("whole", rounds=3, **{"selection.step2_round": 2})
+    extended = run("extended", rounds=3)
+    assert extended | {"extended": None} == run("whole", rounds=3, **{"selection.step2_round": 2})
+    assert (
+        "stayed at round 2; a fresh run would begin it in round 3"
+        in findings(Summary(**extended))["Schedule"]
+    )
     assert results(tmp_path / "extended") == results(tmp_path / "whole")
     with pytest.raises(InputError, match="already holds 3 rounds"):
         run("extended")
@@ -192,27 +199,3 @@ def test_a_failing_client_is_named_its_text_stays_with_it_and_rounds_are_kept(ru
     assert "a secret sentence" in (tmp_path / "run/clients/helpdesk/error.txt").read_text()
     run()
     assert Payload.decode(run.traffic[1][1]).fields["round"] == 1
-
-
-@pytest.mark.parametrize(
-    "spoil, cause",
-    [
-        (lambda r: Payload(r.fields | {"code": "0"}, r.weights).encode(), "other FedQA code"),
-        (lambda r: Payload(r.fields | {"client": "vet"}, r.weights).encode(), "another client"),
-        (lambda r: Payload(r.fields, r.weights | {"hyper.gate": np.zeros(1)}).encode(), "other tensors"),
-        (
-            lambda r: Payload(
-                r.fields, {k: v if v.dtype == np.uint8 else v * np.nan for k, v in r.weights.items()}
-            ).encode(),
-            "not finite",
-        ),
-        (lambda r: r.encode()[:-1], "cut short"),
-    ],
-)
-def test_a_bad_reply_stops_the_run_before_it_is_averaged(run, tmp_path, spoil, cause):
-    def tamper(client, request, reply):
-        return spoil(Payload.decode(reply)) if request.fields["kind"] == "round" else reply
-
-    with pytest.raises(RunError, match=cause):
-        run(tamper=tamper)
-    assert [path.name for path in tmp_path.glob("run/server/weights-*")] == ["weights-0.bin"]

@@ -92,6 +92,20 @@ answers given with a confidence of 0.8 are right 80% of the time. An answer is r
 {% endcall %}
 {% endif %}
 
+{% if run.absences %}
+<h2>Absences</h2>
+<div class="scroll"><table>
+<thead><tr><th>Round</th><th class="text">Client</th><th class="text">Cause</th></tr></thead>
+<tbody>
+{% for absence in run.absences %}
+<tr><td>{{ "test" if absence.round is none else absence.round }}</td>
+<td class="text" dir="auto">{{ absence.client }}</td><td class="text">{{ absence.cause }}</td></tr>
+{% endfor %}
+</tbody>
+</table></div>
+<p class="note">A client that is absent from a round neither validates its model nor trains the next.</p>
+{% endif %}
+
 <h2>Details</h2>
 <div class="scroll"><table>
 <thead><tr><th class="text">Client</th><th>EM</th><th>Precision</th><th>Recall</th><th>Answered</th>

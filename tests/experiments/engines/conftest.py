@@ -39,7 +39,7 @@ def results_of():
     def results(folder):
         files = [folder / "ledger.csv", *folder.glob("clients/*/predictions.jsonl")]
         files += [*folder.glob("clients/*/model.bin"), *folder.glob("server/weights-*.bin")]
-        summary = {key: value for key, value in read_json(folder / "summary.json").items() if "bytes" in key}
+        summary = read_json(folder / "summary.json") | {"seconds": 0, "bytes_wasted": 0}
         return summary, {path.relative_to(folder): path.read_bytes() for path in files}
 
     return results

@@ -69,7 +69,7 @@ def test_a_wheel_gives_the_local_engines_results_beside_a_users_clients_py(
 
 @pytest.mark.flower
 def test_a_failing_client_stops_the_run_with_its_name_and_cause(on_ray, tmp_path):
-    (tmp_path / "out/clients/vet/state/calibration-1.json/in-the-way").mkdir(parents=True)
+    (tmp_path / "out/clients/vet/predictions.jsonl/in-the-way").mkdir(parents=True)
     run = on_ray("--set", "ray.workers=2")
 
     assert run.watch() == 1
