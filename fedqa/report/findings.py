@@ -16,6 +16,9 @@ _HISTORIES = {
     "confidence": "its own earlier answers, keeping those with high confidence",
     "uncertainty": "its own earlier answers, keeping those with low uncertainty",
     "all": "all of its own earlier answers",
+    "coqam": "all of its own earlier answers (in training, a coin chose between those and the correct ones)",
+    "robust-p": "all of its own earlier answers (in training, those gradually replaced the correct ones)",
+    "attentive": "all of its own earlier answers, weighing each by learned attention",
     "none": "no earlier answers",
     "gold": "the correct earlier answers, which it would not have in real use",
 }
@@ -40,7 +43,8 @@ def history_label(history: str) -> str:
 
 
 def history_sentence(history: str) -> str:
-    return f"With each question the model read {_HISTORIES.get(history, 'earlier answers')}."
+    read = _HISTORIES.get(history, f"the earlier answers that the policy “{history}” gave it")
+    return f"With each question the model read {read}."
 
 
 def headline(summary: Summary) -> str:
@@ -54,7 +58,8 @@ def _outcome(summary: Summary) -> str:
     after, before = summary.macro_f1, summary.macro_untrained_f1
     if summary.last_round == 0:
         return f"The untrained model scores {after:.1f} F1."
-    training = "training each client alone" if summary.method == "local" else "federated training"
+    training = "federated training" if summary.traffic else "training each client alone"
+    training = "training on the pooled data" if summary.method == "central" else training
     if summary.best_round == 0:
         return f"{training.capitalize()} did not beat the untrained model, which scores {after:.1f} F1."
     if before is None:
@@ -147,6 +152,8 @@ def _setting(summary: Summary) -> str:
     text = "A client owns documents and questions about them, and has its own model to answer them."
     if summary.last_round == 0:
         return f"{text} Here that model is the pretrained backbone, not trained further."
+    if summary.method == "central":
+        return f"{text} Here one model trained on all their data pooled, which a federation cannot do."
     together = (
         "together, exchanging weights and no text" if summary.traffic else "without exchanging anything"
     )
@@ -192,7 +199,7 @@ def _gain(summary: Summary) -> str:
 
 def _limits(summary: Summary) -> str:
     limits = []
-    if summary.traffic and len(summary.clients) > 1:
+    if summary.traffic and summary.method != "central" and len(summary.clients) > 1:
         limits.append(
             "This run does not show whether federating beats training alone; "
             "for that, compare it with the same run under --set method=local."

@@ -3,6 +3,7 @@
 from pathlib import Path
 from urllib.parse import quote
 
+from fedqa.report.calibration import CalibratedRun, calibration_finding, precision_finding
 from fedqa.report.findings import findings, headline
 from fedqa.report.page import write_page
 from fedqa.report.plots import write_plots
@@ -12,6 +13,7 @@ from fedqa.report.results import Summary, read_result
 def write_run_report(folder: Path) -> Path:
     """Draws report.html and plots/ from summary.json."""
     summary = read_result(folder / "summary.json", Summary)
+    calibrated = read_result(folder / "summary.json", CalibratedRun).clients
     # In a deployment the clients' pages stay with their owners.
     present = {page.parent.name for page in folder.glob("clients/*/report.html")}
     return write_page(
@@ -20,6 +22,9 @@ def write_run_report(folder: Path) -> Path:
         run=summary,
         headline=headline(summary),
         findings=findings(summary),
+        calibrated=calibrated,
+        calibration=calibration_finding(list(calibrated.values())),
+        precision=precision_finding(list(calibrated.values())),
         plots=write_plots(summary, folder / "plots"),
         links={name: f"clients/{quote(name)}/report.html" for name in present},
     )

@@ -31,6 +31,7 @@ PAGE = """\
 {% for topic, paragraph in findings.items() %}
 <dt>{{ topic }}</dt><dd>{{ paragraph }}</dd>
 {% endfor %}
+{% if precision %}<dt>Precision</dt><dd>{{ precision }} F1 includes the withheld answers.</dd>{% endif %}
 </dl>
 
 <h2>Each client</h2>
@@ -86,10 +87,22 @@ Bytes are measured on the messages as sent. Each point includes delivering that 
 
 {% if "reliability" in plots %}
 <h2>Does the model know when it is right?</h2>
+<p>{{ calibration }}</p>
 {% call plot("reliability", "Reliability diagrams of confidence and of uncertainty") %}
 The test answers of all clients, in ten bins, each marked with its number of answers. On the dashed line,
 answers given with a confidence of 0.8 are right 80% of the time. An answer is right if its F1 is at least 50.
 {% endcall %}
+{% endif %}
+{% if precision %}
+<h3>The precision that each client reached</h3>
+<div class="scroll"><table>
+<thead><tr><th class="text">Client</th><th>Answers given</th><th>Coverage</th><th>Right</th></tr></thead>
+{% for name, client in calibrated.items() if client.selective %}
+<tr><td class="text" dir="auto">{{ name }}</td><td>{{ client.selective.answers | number(",") }}</td>
+<td>{{ client.selective.coverage | number(".0%") }}</td>
+<td>{{ client.selective.precision | number(".1%") }}</td></tr>
+{% endfor %}
+</table></div>
 {% endif %}
 
 {% if run.absences %}

@@ -68,3 +68,11 @@ def test_a_bad_summary_is_one_error(tmp_path, text, cause):
         (tmp_path / "summary.json").write_text(text)
     with pytest.raises(InputError, match=f"summary.json.*{cause}"):
         write_run_report(tmp_path)
+
+
+def test_the_page_pools_calibration_and_the_precision_reached(tmp_path, summary, client_scores):
+    reached = {"asked": 0.9, "precision": 0.95, "coverage": 0.5, "answers": 20}
+    client = client_scores | {"brier": 0.18, "constant_brier": 0.23, "selective": reached}
+    page = page_of(tmp_path, summary | {"clients": {"news": client, "tales": client}})
+    assert "by 0.150 on average (pooled ECE)" in page and "0.180: better than the 0.230" in page
+    assert "answered 40 of 80 test questions" in page and page.count("<td>95.0%</td>") == 2
