@@ -54,10 +54,8 @@ def _before_and_after(own: Tested, measure: str) -> Iterator[Chart]:
 
 def risk_and_coverage(own: Tested) -> Section | None:
     """Both count as for a precision that was asked for: "unanswerable" is no answer."""
-    answers = sorted(
-        ((row.confidence, row.right) for row in own.scored if row.kind != "unanswerable" and row.confidence),
-        reverse=True,
-    )
+    spoken = (row for row in own.scored if row.kind != "unanswerable")
+    answers = sorted(((row.confidence or 0, row.right) for row in spoken), reverse=True)
     if not answers:
         return None
     confidence, right = np.array(answers).T
@@ -71,7 +69,7 @@ def risk_and_coverage(own: Tested) -> Section | None:
     if (half := np.searchsorted(given, len(answers) / 2)) < len(given) - 1:
         text += f" Of the most confident {given[half]:,}, {risks[half]:.0%} are wrong."
     shown = np.unique(np.linspace(0, len(given) - 1, MOST_POINTS).round().astype(int))
-    curve = [Dot(given[place] / turns, risks[place]) for place in shown]
+    curve = [Dot(count / turns, risk) for count, risk in zip(given[shown], risks[shown], strict=True)]
     dots = curve[-1:]
     if (selective := own.scores.selective) and selective.precision is not None:
         dots.append(Dot(selective.coverage, 1 - selective.precision, f"asked {selective.asked:.0%}"))

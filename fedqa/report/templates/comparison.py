@@ -69,8 +69,8 @@ Paired by turn, with 95% intervals over passages and seeds. Intervals are not co
 {% endif %}
 {% if tables.histories %}
 <h3>History in training against history in evaluation</h3>
-<p>Along a row, the training is the same and the model reads different earlier answers in the test. Down a
-column, the test is the same: that shows whether it pays to train on the history that the model will meet.</p>
+<p>Along a row, the models trained on the same history and read different ones in the test. A column shows
+whether it pays to train on the history that the model will meet.</p>
 {% call table("histories") %}
 Test F1 with 95% intervals, as means over clients and seeds. No user has the gold history. Training differs
 only in step 2, so rows can be alike where an earlier round was the best.
