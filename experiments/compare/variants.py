@@ -12,7 +12,15 @@ from fedqa.experiment import flatten, load_settings
 from fedqa.methods import find_method
 
 BASELINES = {"alone": "local", "untrained": "zero-shot"}
-TRAINING_ONLY = {"rounds", "seed", "train", "hyper", "patch", "selection.step2_round"}
+TRAINING_ONLY = {
+    "rounds",
+    "seed",
+    "train",
+    "hyper",
+    "patch",
+    "selection.step2_round",
+    "selection.train_history",
+}
 
 
 @dataclass(frozen=True)
