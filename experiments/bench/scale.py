@@ -1,4 +1,4 @@
-"""How time and memory grow with clients, with dialogues and with the size of a file."""
+"""How time and memory grow with clients, with rounds, with dialogues and with the size of a file."""
 
 import contextlib
 import time
@@ -27,9 +27,17 @@ from strategies.loop import federate
 
 def many_clients(work: Path, clients: int = 1000, rounds: int = 20) -> dict[str, float]:
     """A tiny backbone, a tenth of the clients a round, and three dialogues of two turns each."""
-    short = [replace(dialogue, turns=dialogue.turns[:2]) for dialogue in _dialogues(DataSettings())]
-    changes = {"data.partition": "iid", "data.client_count": clients, "client_share": 0.1, "rounds": rounds}
-    return apart(_watch_rounds, _tiny(work, short, 3 * clients, changes), work / "run")[0]
+    return _federation(work, clients, {"client_share": 0.1, "rounds": rounds})
+
+
+def many_rounds(work: Path, rounds: int = 200) -> dict[str, float]:
+    """Three such clients, which all train in every round."""
+    figures = _federation(work, 3, {"rounds": rounds})
+    ratio = figures["gigabytes_after_last_round"] / figures["gigabytes_after_round_1"]
+    files = sum(
+        1 for pattern in ("server/weights-*", "clients/*/state/*") for _ in work.glob(f"run/{pattern}")
+    )
+    return figures | {"memory_ratio": ratio, "checkpoint_files": files}
 
 
 def ten_times_the_dialogues(work: Path, dialogues: int = 54) -> dict[str, float]:
@@ -55,6 +63,12 @@ def large_file(settings: Settings, work: Path, turns: int = 110_000) -> dict[str
     large = settings.model_copy(update={"data": DataSettings(paths=(str(file),))})
     cost = apart(_run_to_first_step, large, work / "run")[1]
     return {"turns": turns, "seconds": cost.seconds, "peak_gigabytes": cost.peak_gigabytes}
+
+
+def _federation(work: Path, clients: int, changes: dict[str, Any]) -> dict[str, float]:
+    short = [replace(dialogue, turns=dialogue.turns[:2]) for dialogue in _dialogues(DataSettings())]
+    dealt = {"data.partition": "iid", "data.client_count": clients}
+    return apart(_watch_rounds, _tiny(work, short, 3 * clients, dealt | changes), work / "run")[0]
 
 
 def _dialogues(data: DataSettings) -> list[Dialogue]:

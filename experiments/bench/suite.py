@@ -88,6 +88,9 @@ class Suite:
     def clients(self) -> Figures:
         return scale.many_clients(self.work / "clients")
 
+    def rounds(self) -> Figures:
+        return scale.many_rounds(self.work / "rounds")
+
     def growth(self) -> Figures:
         return scale.ten_times_the_dialogues(self.work / "growth")
 
