@@ -9,6 +9,7 @@ from typing import Any
 import torch
 
 from clients.client import Client, introduce
+from clients.offline import load_backbone
 from clients.request import Request
 from clients.wire import Wire
 from fedqa.config import OWNER_ONLY, Settings
@@ -80,7 +81,7 @@ class Node:
     def _load_backbone(self, settings: Settings) -> Backbone:
         use_threads(settings)
         if self._backbone is None or not self._backbone.serves(settings):
-            self._backbone = Backbone(settings)
+            self._backbone = load_backbone(settings)
         return self._backbone
 
     def _client_folder(self, name: str) -> Path:
@@ -90,13 +91,17 @@ class Node:
         if isinstance(error, InputError):
             return {"error": str(error), "bad_input": True}
         cause = str(error) if isinstance(error, RunError | OSError) else type(error).__name__
+        kept = self._keep_traceback(name)
+        return {"error": f"{cause} (the traceback is in {kept})" if kept else cause}
+
+    def _keep_traceback(self, name: str) -> Path | None:
         # Only a name from the owner's data may become a path. Loading that may be what has just failed.
         folder = self._client_folder(name if name in vars(self).get("shards", ()) else "")
         try:
             write_atomically(folder / "error.txt", traceback.format_exc())
         except OSError:
-            return {"error": cause}
-        return {"error": f"{cause} (the traceback is in {folder / 'error.txt'})"}
+            return None
+        return folder / "error.txt"
 
 
 def _describe(backbone: Backbone) -> dict[str, Any]:

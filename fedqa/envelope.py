@@ -3,3 +3,6 @@
 RECORD = "fedqa"
 CLIENT = "client"
 PAYLOAD = "payload"
+RUN = "run"
+"""Only for sites: the name under which they keep this run's state."""
+RUN_NAME = r"[a-z0-9][a-z0-9-]{0,63}"

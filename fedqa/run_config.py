@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from fedqa.config import Settings
+from fedqa.config import DataSettings, Settings
 from fedqa.errors import InputError
 from fedqa.experiment import default_folder, load_settings, parse_changes
 
@@ -20,6 +20,7 @@ class RunConfig:
     out: str = ""
     rounds: str = ""
     set: str = ""
+    sites: str = ""
 
     @classmethod
     def of(cls, values: Mapping[str, object]) -> "RunConfig":
@@ -27,6 +28,10 @@ class RunConfig:
 
     def resolve(self) -> tuple[Settings, Path]:
         settings = load_settings(self.experiment, self._data_paths(), self._changes())
+        if self.sites and not (self.sites.isdecimal() and int(self.sites)):
+            raise InputError(f"sites must be the number of SuperNodes, not '{self.sites}'")
+        if self.sites and settings.data.model_dump() != DataSettings().model_dump():
+            raise InputError("with sites, the data and all data.* settings belong in each --node-config")
         return settings, Path(self.out or default_folder(settings)).expanduser().resolve()
 
     def relative_paths(self) -> list[str]:

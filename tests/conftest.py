@@ -1,3 +1,4 @@
+import json
 import os
 from pathlib import Path
 
@@ -87,6 +88,45 @@ def run(tiny_changes, tmp_path, monkeypatch):
         return {key: value for key, value in summary.items() if key not in ("seconds", "bytes_wasted")}
 
     return start
+
+
+class Marked:
+    """Two clients' files, with a marker in every passage, question and answer."""
+
+    MARKERS = (b"zqxpassage", b"zqxquestion", b"zqxanswer")
+
+    def __init__(self, folder):
+        folder.mkdir()
+        self.files = {name: folder / f"{name}.jsonl" for name in ("north", "south")}
+        for name, path in self.files.items():
+            rows = [
+                {
+                    "dialogue": f"{name}{number}",
+                    "passage": f"In the {name}, zqxpassage {number} says zqxanswer one and zqxanswer two.",
+                    "question": f"What is zqxquestion {turn}?",
+                    "answer": f"zqxanswer {turn}",
+                }
+                for number in range(4)
+                for turn in ("one", "two")
+            ]
+            path.write_text("\n".join(map(json.dumps, rows)))
+
+    def shows(self, content):
+        return any(marker in content.lower() for marker in self.MARKERS)
+
+    def holders(self, root):
+        """The files under `root` that show a marker, the data's own aside; for a client's, its folder."""
+        files = (path for path in root.rglob("*") if path.is_file() and path not in self.files.values())
+        return {
+            next((folder for folder in path.parents if folder.parent.name == "clients"), path)
+            for path in files
+            if self.shows(path.read_bytes())
+        }
+
+
+@pytest.fixture
+def marked(tmp_path):
+    return Marked(tmp_path / "private-data")
 
 
 @pytest.fixture(scope="session")

@@ -38,6 +38,7 @@ def _time_run(
     app: Path, run_config: Mapping[str, object], nodes: Mapping[str, float], log: Path, last_file: Path
 ) -> float:
     with private_superlink(log) as superlink:
+        superlink.listen()
         began = time.perf_counter()
         superlink.submit(app, run_config, nodes)
         while not superlink.has_ended():

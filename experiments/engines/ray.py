@@ -14,16 +14,22 @@ from typing import Any
 import tomli_w
 from huggingface_hub import try_to_load_from_cache
 
+from experiments.engines.cluster import Machine, check_address, cluster_threads, survey_machines
 from experiments.engines.superlink import POLL_SECONDS, private_superlink
 from fedqa.config import Settings
 from fedqa.data.shards import load_shards
 from fedqa.errors import InputError, RunError
 from fedqa.files import read_json, write_atomically
 from fedqa.relay import Relay
+from fedqa.report.formats import counted
 from fedqa.run_config import RunConfig
+from fedqa.seam import WorkerDied
 from strategies.handshake import FLOWER_LOG, read_config
+from strategies.lock import locked
 
 COMPONENTS = {"serverapp": "strategies.app:app", "clientapp": "clients.app:app"}
+ENGINE_FOLDER = ".engine"
+"""In the run folder, as that is the one place that every worker can read."""
 NODES_PER_WORKER = 3
 """Flower takes one message from each node every 0.1 s, so a worker needs several to stay busy."""
 
@@ -32,14 +38,32 @@ def run_experiment(settings: Settings, folder: Path) -> dict[str, Any]:
     if not find_spec("ray"):
         raise InputError("Ray is not installed, as Flower has none for this system; use --engine local")
     refuse_bad_input(settings, folder)
+    with locked(folder):
+        pass  # refuses a second process early. The ServerApp takes this lock, so the launcher has another
+    with locked(folder / ENGINE_FOLDER):
+        for _ in range(settings.faults.retries):
+            try:
+                return _run_once(settings, folder)
+            except WorkerDied as error:
+                print(f"{error}; starting again from the last finished round", file=sys.stderr)
+        return _run_once(settings, folder)
+
+
+def _run_once(settings: Settings, folder: Path) -> dict[str, Any]:
     workers, log = settings.ray.workers, folder / FLOWER_LOG
-    nodes = NODES_PER_WORKER * workers
     print(f"starting Flower and {workers} Ray worker{'s' * (workers > 1)}", file=sys.stderr)
-    with private_superlink(log) as superlink:
+    with private_superlink(log, settings.ray.address) as superlink:
         scratch, relay = superlink.scratch, Relay(superlink.scratch)
-        app = write_app(scratch, {"relay": str(scratch), "in-flight": nodes})
-        run_config = {"experiment": str(write_experiment(scratch, settings)), "out": str(folder)}
-        superlink.submit(app, run_config, federation(settings, nodes))
+        if settings.ray.address:
+            settings, resources = _fit_to_cluster(settings, survey_machines(superlink, settings, folder))
+            in_flight = workers  # Flower fills the cluster with actors, and each request would wake one
+        else:
+            in_flight = NODES_PER_WORKER * workers  # there are `workers` actors, so the rest queue
+            resources = federation(settings, in_flight)
+        superlink.listen()
+        app = write_app(scratch, {"relay": str(scratch), "in-flight": in_flight})
+        experiment = write_experiment(folder / ENGINE_FOLDER, settings)
+        superlink.submit(app, {"experiment": str(experiment), "out": str(folder)}, resources)
         over = False
         while not over:
             time.sleep(POLL_SECONDS)
@@ -75,6 +99,18 @@ def federation(settings: Settings, nodes: int) -> dict[str, float]:
     }
 
 
+def _fit_to_cluster(settings: Settings, machines: list[Machine]) -> tuple[Settings, dict[str, float]]:
+    threads = cluster_threads(settings, machines)
+    gpus = 0 if settings.device == "cpu" else sum(machine.gpus for machine in machines)
+    where = f"{counted(len(machines), 'machine')} at {settings.ray.address}"
+    print(f"{where}, with the run folder and the data on shared storage", file=sys.stderr)
+    return settings.model_copy(update={"threads": threads}), {
+        "num-supernodes": NODES_PER_WORKER * settings.ray.workers,
+        "client-resources-num-cpus": threads,
+        "client-resources-num-gpus": gpu_share(gpus, settings.ray.workers),
+    }
+
+
 def gpu_share(gpus: int, workers: int) -> float:
     """A share cannot span two GPUs, and is rounded down so that the last worker still fits."""
     return 1000 // math.ceil(workers / gpus) / 1000 if gpus else 0.0
@@ -92,6 +128,8 @@ def refuse_bad_input(settings: Settings, folder: Path) -> None:
     """Finds what it cheaply can before Ray starts. The rest comes back through the relay."""
     read_config(folder)
     load_shards(settings.data)
+    if settings.ray.address:
+        check_address(settings.ray.address)
     if not _is_on_this_machine(settings.backbone):
         from fedqa.model.source import load_pretrained
 

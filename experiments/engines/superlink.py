@@ -24,7 +24,15 @@ START_SECONDS = 120
 
 class SuperLink:
     def __init__(self, process: subprocess.Popen[bytes], scratch: Path, log: Path) -> None:
-        self._supervisor, self.scratch, self._log = process, scratch, log
+        self._supervisor, self.scratch, self.log = process, scratch, log
+
+    def run_first(self, *command: str) -> None:
+        """Runs a command in Flower's environment, before the SuperLink listens."""
+        self._start(*command)
+        deadline = time.monotonic() + START_SECONDS
+        while not self.has_ended() and time.monotonic() < deadline:
+            time.sleep(POLL_SECONDS)
+        (self.scratch / supervisor.ENDED).unlink(missing_ok=True)
 
     def listen(self) -> None:
         with _held_port() as port:
@@ -35,7 +43,7 @@ class SuperLink:
         deadline = time.monotonic() + START_SECONDS
         while not _is_listening(port):
             if self.has_ended() or time.monotonic() > deadline:
-                raise RunError(f"Flower's SuperLink did not start; its log is {self._log}")
+                raise RunError(f"Flower's SuperLink did not start; its log is {self.log}")
             time.sleep(POLL_SECONDS)
 
     def submit(self, app: Path, run_config: Mapping[str, object], federation: Mapping[str, float]) -> None:
@@ -57,8 +65,8 @@ class SuperLink:
 
 
 @contextmanager
-def private_superlink(log: Path) -> Iterator[SuperLink]:
-    """All that Flower and Ray print is added to `log`."""
+def private_superlink(log: Path, ray_address: str | None = None) -> Iterator[SuperLink]:
+    """All that Flower and Ray print is added to `log`. It serves once `listen` has been called."""
     log.parent.mkdir(parents=True, exist_ok=True)
     with log.open("ab") as output, _held_port() as closed_port:
         # Ray's sockets lie in here, and a longer TMPDIR would take their paths beyond the system's limit.
@@ -70,13 +78,11 @@ def private_superlink(log: Path) -> Iterator[SuperLink]:
             stdout=output,
             stderr=output,
             cwd=scratch,  # Ray's workers import from it first, so a user's clients.py must not be there
-            env=_environment(scratch, closed_port),
+            env=_environment(scratch, closed_port, ray_address),
             start_new_session=True,  # beyond the reach of Ctrl-C, so that it lives to clean up
         )
         try:
-            superlink = SuperLink(process, scratch, log)
-            superlink.listen()
-            yield superlink
+            yield SuperLink(process, scratch, log)
         finally:
             process.communicate()  # closes its input, and waits until all is gone
 
@@ -86,7 +92,7 @@ def quiet_environment() -> dict[str, str]:
     return dict(line.removeprefix("export ").split("=") for line in lines if line.startswith("export "))
 
 
-def _environment(scratch: Path, closed_port: int) -> dict[str, str]:
+def _environment(scratch: Path, closed_port: int, ray_address: str | None) -> dict[str, str]:
     own = {
         "FLWR_HOME": str(scratch),
         "RAY_TMPDIR": str(scratch),
@@ -101,7 +107,12 @@ def _environment(scratch: Path, closed_port: int) -> dict[str, str]:
     root = Path(__file__).parents[2]
     if (root / "pyproject.toml").exists():  # a checkout, which need not be the one that is installed
         own["PYTHONPATH"] = _prepend("PYTHONPATH", str(root))
-    return dict(os.environ) | quiet_environment() | own
+    quiet = quiet_environment()
+    if ray_address:
+        # The cluster's other machines must reach this one's driver, so Ray is not held to loopback.
+        del quiet["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"], own["RAY_TMPDIR"]
+        own["RAY_ADDRESS"] = ray_address
+    return dict(os.environ) | quiet | own
 
 
 def _prepend(variable: str, folder: str) -> str:

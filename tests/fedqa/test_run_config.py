@@ -2,15 +2,15 @@ import os
 
 import pytest
 
-from fedqa.config import Settings
 from fedqa.errors import InputError
+from fedqa.experiment import load_settings
 from fedqa.run_config import RunConfig
 
 
 def test_empty_keys_leave_the_defaults(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     settings, folder = RunConfig.of({"rounds": "", "set": "", "relay": "not a setting"}).resolve()
-    assert settings.model_dump() == Settings().model_dump()
+    assert settings.model_dump() == load_settings().model_dump()
     assert folder.parent == tmp_path / "runs"
 
 
@@ -27,7 +27,17 @@ def test_keys_go_on_top_of_the_experiment_file(tmp_path, monkeypatch):
     assert config.relative_paths() == ["study.toml", "a.json", "my cache", "out"]
 
 
-@pytest.mark.parametrize("values", [{"rounds": 0}, {"set": "seed"}, {"set": "seed='1"}, {"set": "sede=1"}])
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"rounds": 0},
+        {"set": "seed"},
+        {"set": "seed='1"},
+        {"set": "sede=1"},
+        {"sites": 0},
+        {"sites": 2, "data": "/a.json"},
+    ],
+)
 def test_bad_values_are_bad_input(values):
     with pytest.raises(InputError):
         RunConfig.of(values).resolve()

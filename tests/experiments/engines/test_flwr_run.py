@@ -4,8 +4,6 @@ import contextlib
 import io
 import os
 import shlex
-import socket
-import sysconfig
 import tomllib
 import zipfile
 from dataclasses import asdict
@@ -15,37 +13,26 @@ import pytest
 from flwr.cli.build import build_fab_from_disk
 
 from experiments.engines.ray import COMPONENTS
-from experiments.engines.superlink import quiet_environment
 from fedqa.fingerprints import code_fingerprint
 from fedqa.run_config import RunConfig
 
 
 @pytest.fixture
-def flwr_run(watched, tiny_changes, tmp_path):
+def flwr_run(watched, quiet_env, free_port, tiny_changes, tmp_path):
     """Runs `flwr run .` in a folder and returns its output. The first call leaves the SuperLink."""
-    with socket.socket() as free, socket.socket() as closed:
-        for holder in (free, closed):
-            holder.bind(("127.0.0.1", 0))
-        env = os.environ | quiet_environment()
-        env |= {
-            "PATH": sysconfig.get_path("scripts") + os.pathsep + env["PATH"],
-            "FLWR_HOME": str(tmp_path / "flower"),
-            "FLWR_LOCAL_SUPERLINK_HTTP_API_PORT": str(free.getsockname()[1]),
-            "http_proxy": f"http://127.0.0.1:{closed.getsockname()[1]}",
-            "no_proxy": "127.0.0.1,localhost",
-        }
-        free.close()
-        changes = shlex.join(f"{key}={value}" for key, value in tiny_changes.items() if key != "rounds")
+    env = quiet_env | {"FLWR_HOME": str(tmp_path / "flower")}
+    env["FLWR_LOCAL_SUPERLINK_HTTP_API_PORT"] = str(free_port())
+    changes = shlex.join(f"{key}={value}" for key, value in tiny_changes.items() if key != "rounds")
 
-        def run(folder, out):
-            config = f'out="{out}" rounds={tiny_changes["rounds"]} set="{changes}"'
-            # Flower's default asks for two CPUs, which a machine may not have.
-            resources = ["--federation-config", "client-resources-num-cpus=1"]
-            command = watched(["flwr", "run", ".", "--stream", "-c", config, *resources], folder, env)
-            command.watch()
-            return command.output
+    def run(folder, out):
+        config = f'out="{out}" rounds={tiny_changes["rounds"]} set="{changes}"'
+        # Flower's default asks for two CPUs, which a machine may not have.
+        resources = ["--federation-config", "client-resources-num-cpus=1"]
+        command = watched(["flwr", "run", ".", "--stream", "-c", config, *resources], folder, env)
+        command.watch()
+        return command.output
 
-        yield run
+    yield run
     for process in psutil.process_iter(["cwd"]):
         if (process.info["cwd"] or "").startswith(f"{tmp_path}{os.sep}"):
             with contextlib.suppress(psutil.NoSuchProcess):

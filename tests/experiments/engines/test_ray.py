@@ -102,11 +102,13 @@ def test_nothing_outlives_the_launcher(on_ray, ending):
         (["--set", "round=2"], "'rounds'"),
         (["--set", "backbone=no/such/backbone"], "no/such/backbone"),
         (["--out", "."], "holds other files"),
+        (["--set", "ray.address=auto"], "ray.address"),
+        (["--set", "ray.address=127.0.0.1:1", "--engine", "local"], "needs --engine ray"),
     ],
 )
 def test_bad_input_is_refused_before_flower_starts(more, named, arguments, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(ray, "private_superlink", lambda log: pytest.fail("Flower was started"))
+    monkeypatch.setattr(ray, "private_superlink", lambda *_: pytest.fail("Flower was started"))
     Path("malformed.json").write_text('{"data": [')
 
     assert main([*arguments, "--engine", "ray", *more]) == 2
