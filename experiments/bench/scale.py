@@ -31,13 +31,18 @@ def many_clients(work: Path, clients: int = 1000, rounds: int = 20) -> dict[str,
 
 
 def many_rounds(work: Path, rounds: int = 200) -> dict[str, float]:
-    """Three such clients, which all train in every round."""
-    figures = _federation(work, 3, {"rounds": rounds})
-    ratio = figures["gigabytes_after_last_round"] / figures["gigabytes_after_round_1"]
-    files = sum(
-        1 for pattern in ("server/weights-*", "clients/*/state/*") for _ in work.glob(f"run/{pattern}")
+    """Three such clients, which all train. fp32 shows the memory without oneDNN's cache of kernels."""
+    usual, plain = (
+        _federation(work / precision, 3, {"rounds": rounds, "precision": precision})
+        for precision in ("auto", "fp32")
     )
-    return figures | {"memory_ratio": ratio, "checkpoint_files": files}
+    first, halfway, last = "gigabytes_after_round_1", "gigabytes_halfway", "gigabytes_after_last_round"
+    return usual | {
+        "memory_ratio": usual[last] / usual[first],
+        "memory_ratio_second_half": usual[last] / usual[halfway],
+        "fp32_memory_ratio": plain[last] / plain[first],
+        "fp32_memory_ratio_second_half": plain[last] / plain[halfway],
+    }
 
 
 def ten_times_the_dialogues(work: Path, dialogues: int = 54) -> dict[str, float]:

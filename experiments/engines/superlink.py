@@ -107,12 +107,11 @@ def _environment(scratch: Path, closed_port: int, ray_address: str | None) -> di
     root = Path(__file__).parents[2]
     if (root / "pyproject.toml").exists():  # a checkout, which need not be the one that is installed
         own["PYTHONPATH"] = _prepend("PYTHONPATH", str(root))
-    quiet = quiet_environment()
     if ray_address:
         # The cluster's other machines must reach this one's driver, so Ray is not held to loopback.
-        del quiet["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"], own["RAY_TMPDIR"]
-        own["RAY_ADDRESS"] = ray_address
-    return dict(os.environ) | quiet | own
+        own |= {"RAY_ADDRESS": ray_address, "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "1"}
+        del own["RAY_TMPDIR"]
+    return dict(os.environ) | quiet_environment() | own
 
 
 def _prepend(variable: str, folder: str) -> str:

@@ -60,7 +60,8 @@ def test_two_sites_match_the_local_engine_though_one_restarts(
 
     link = start(
         f"flower-superlink --host 127.0.0.1 --port {port} --enable-supernode-auth --ssl-ca-certfile "
-        f"{keys}/ca.crt --ssl-certfile {keys}/link.crt --ssl-keyfile {keys}/link.key",
+        f"{keys}/ca.crt --ssl-certfile {keys}/link.crt --ssl-keyfile {keys}/link.key "
+        "--database state.db",
         server / "link",
     )
     assert link.watch(until=lambda: is_listening(port)) is None, link.output
