@@ -9,7 +9,6 @@ from typing import Any
 import torch
 
 from clients.client import Client, introduce
-from clients.offline import load_backbone
 from clients.request import Request
 from clients.wire import Wire
 from fedqa.config import OWNER_ONLY, Settings
@@ -81,7 +80,7 @@ class Node:
     def _load_backbone(self, settings: Settings) -> Backbone:
         use_threads(settings)
         if self._backbone is None or not self._backbone.serves(settings):
-            self._backbone = load_backbone(settings)
+            self._backbone = Backbone(settings)
         return self._backbone
 
     def _client_folder(self, name: str) -> Path:

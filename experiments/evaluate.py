@@ -31,7 +31,7 @@ from fedqa.tasks.reading.evidence import Model
 from fedqa.tasks.reading.finished import replaced_parts, unpack_model
 from fedqa.tasks.reading.fitting import calibrate, choose_threshold, fit_precision
 from strategies.handshake import RUN_FORMAT, read_config
-from strategies.loop import locked
+from strategies.lock import locked
 from strategies.summary import over_clients
 
 REFITTED = (

@@ -41,6 +41,7 @@ def write_results(
     clients = {exchange.client: exchange.reply.fields["scores"] for exchange in tested}
     summary = _summarise(federation.settings, rounds, test.round, messages, clients)
     summary |= {
+        "pools": method.pools,
         "bytes_wasted": sum(entry.bytes for entry in wasted),
         "absences": _absences(rounds, test),
         "extended": federation.extension if method.trains else None,

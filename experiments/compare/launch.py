@@ -19,6 +19,7 @@ from fedqa.report.comparison.report import write_comparison
 from fedqa.report.comparison.results import Comparison
 from fedqa.report.comparison.terminal import print_comparison
 from fedqa.report.formats import counted
+from strategies.lock import locked
 
 
 def compare(
@@ -70,7 +71,7 @@ def conduct(
     collector = Collector(variants, schedule, store, desk)
     for name in collector.unpaired():
         say(f"{name} is tested on other turns than {reference(variants).name}, so the two cannot be paired")
-    with store.locked():
+    with locked(store.folder):
         Runner(schedule, store, desk, engine, jobs).run()
         _refuse_gaps(variants, schedule)
         comparison = with_costs(collector.comparison(), targets or reference(variants).targets, bandwidth)

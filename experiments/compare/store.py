@@ -1,12 +1,9 @@
 """The comparison's folder: which cells it holds, and whether they still count."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from experiments.compare.cells import Cell
@@ -62,16 +59,6 @@ class Store:
         aside = next(place for place in places if not place.exists())
         aside.parent.mkdir(exist_ok=True)
         return self.place(cell).rename(aside)
-
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        try:
-            held = FileLock(self.folder / ".lock").acquire(blocking=False)
-        except Timeout:
-            raise InputError(f"another comparison is running in {self.folder}") from None
-        with held:
-            yield
 
     def _rehearse_afresh(self, settings: Settings) -> Federation:
         return self._desk.rehearse(settings, self.folder / ".rehearsal")

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from huggingface_hub import try_to_load_from_cache
+from huggingface_hub import constants, try_to_load_from_cache
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 from transformers.utils import logging
 
@@ -60,7 +60,7 @@ def _load(name: str, revision: str | None, offline: bool) -> Pretrained:
     where: dict[str, Any] = {"revision": revision, "local_files_only": offline, "trust_remote_code": False}
     try:
         # Seeded, so that every client draws the same weights for a head that the checkpoint lacks.
-        with _quietly(), torch.random.fork_rng(devices=[]):
+        with _quietly(), _hub_closed(offline), torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(0)
             model, report = AutoModelForQuestionAnswering.from_pretrained(
                 name,
@@ -95,6 +95,17 @@ def _revision(name: str, asked: str | None) -> str:
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:40]
+
+
+@contextmanager
+def _hub_closed(closed: bool) -> Iterator[None]:
+    """Despite `local_files_only`, transformers asks the hub for an adapter, and its client for telemetry."""
+    before = constants.HF_HUB_OFFLINE
+    constants.HF_HUB_OFFLINE = before or closed
+    try:
+        yield
+    finally:
+        constants.HF_HUB_OFFLINE = before
 
 
 @contextmanager

@@ -59,7 +59,7 @@ def _outcome(summary: Summary) -> str:
     if summary.last_round == 0:
         return f"The untrained model scores {after:.1f} F1."
     training = "federated training" if summary.traffic else "training each client alone"
-    training = "training on the pooled data" if summary.method == "central" else training
+    training = "training on the pooled data" if summary.pools else training
     if summary.best_round == 0:
         return f"{training.capitalize()} did not beat the untrained model, which scores {after:.1f} F1."
     if before is None:
@@ -152,7 +152,7 @@ def _setting(summary: Summary) -> str:
     text = "A client owns documents and questions about them, and has its own model to answer them."
     if summary.last_round == 0:
         return f"{text} Here that model is the pretrained backbone, not trained further."
-    if summary.method == "central":
+    if summary.pools:
         return f"{text} Here one model trained on all their data pooled, which a federation cannot do."
     together = (
         "together, exchanging weights and no text" if summary.traffic else "without exchanging anything"
@@ -199,7 +199,7 @@ def _gain(summary: Summary) -> str:
 
 def _limits(summary: Summary) -> str:
     limits = []
-    if summary.traffic and summary.method != "central" and len(summary.clients) > 1:
+    if summary.traffic and not summary.pools and len(summary.clients) > 1:
         limits.append(
             "This run does not show whether federating beats training alone; "
             "for that, compare it with the same run under --set method=local."

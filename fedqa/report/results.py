@@ -87,6 +87,7 @@ class Summary(Record):
     history: str
     backbone: str
     precision: str
+    pools: bool = False
     best_round: int
     macro_f1: float
     macro_f1_interval: Interval | None = None

@@ -9,7 +9,7 @@ from fedqa.report.results import Summary
     [
         ({}, "Federated training raised F1 from 40.0 to 50.0."),
         ({"method": "mine", "bytes_up": 0, "bytes_down": 0}, "Training each client alone raised"),
-        ({"method": "central"}, "Training on the pooled data raised"),
+        ({"method": "central", "pools": True}, "Training on the pooled data raised"),
         ({"macro_gain_interval": [-0.1, 20]}, "moved F1 from 40.0 to 50.0, which is within the noise"),
         ({"macro_gain_interval": None}, "too few test passages"),
         ({"macro_gain_interval": [10, 10]}, "too few test passages"),
@@ -34,7 +34,7 @@ def test_the_headline_claims_only_what_the_interval_allows(summary, changes, exp
         ({"target": {"value": 45, "round": 1, "bytes": 0}}, "Target", "with no traffic"),
         ({"target": {"value": None}}, "Target", "None was set"),
         ({"macro_floor_f1": 46}, "Score", "not clearly above that"),
-        ({"method": "central"}, "Setting", "all their data pooled"),
+        ({"method": "central", "pools": True}, "Setting", "all their data pooled"),
         ({"history": "mine"}, "History", "the policy “mine”"),
         ({"history": "gold"}, "History", "would not have in real use"),
     ],
