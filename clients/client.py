@@ -29,6 +29,7 @@ from fedqa.model.backbone import Backbone
 from fedqa.model.trainable import Trainable
 from fedqa.payload import Payload, Weights
 from fedqa.seeds import derive_seed
+from fedqa.selection.policies import training_policy
 from fedqa.tasks.reading.condition import describe_client, has_polar_answers
 from fedqa.tasks.reading.conversation import converse
 from fedqa.tasks.reading.decoding import Calibration
@@ -167,7 +168,9 @@ def own_settings(settings: Settings, dialogues: Sequence[Dialogue]) -> Settings:
     """A client whose dialogues all have one turn uses no history."""
     if _has_history(dialogues):
         return settings
-    selection = settings.selection.model_copy(update={"turns": 0, "step2_round": None, "train_history": None})
+    # The run's training policy stays named, as it decides which weights the head has.
+    idle = {"turns": 0, "step2_round": None, "train_history": training_policy(settings).name}
+    selection = settings.selection.model_copy(update=idle)
     return settings.model_copy(update={"history": "none", "selection": selection})
 
 

@@ -15,6 +15,8 @@ from fedqa.files import read_json, write_atomically, write_json
 from fedqa.methods import find_method
 from fedqa.payload import Payload
 
+OPEN = (None, "auto")
+
 
 class Refusal(Exception):
     """Of a request. It repeats only what the request said, so the server may read it."""
@@ -27,8 +29,9 @@ class Site(Node):
         given = self._own.model_dump(exclude_unset=True, exclude=OWNER_ONLY | SERVER_ONLY)
         asked = flatten(settings.model_dump())
         for key, value in (flatten(given) | {"backbone": self._own.backbone}).items():
-            # The server settles open values, and turns history off where no client has any.
-            if value not in (None, "auto", asked.get(key)) and (key, asked.get(key)) != ("history", "none"):
+            # The server settles open values after its greeting, and turns history off where no client has any.
+            is_open = value in OPEN or (request.kind == "greet" and asked.get(key) in OPEN)
+            if not is_open and value != asked.get(key) and (key, asked.get(key)) != ("history", "none"):
                 raise Refusal(f"its owner has not allowed {key}={asked.get(key)}")
         try:
             pools = find_method(settings).pools
@@ -36,6 +39,8 @@ class Site(Node):
             raise Refusal(f"its owner has listed no plugin with method={settings.method}") from None
         if pools:
             raise Refusal(f"method={settings.method} pools the data, and is for simulation only")
+        if request.kind == "greet" and settings.precision == "auto":  # the server takes what its nodes report
+            return settings.model_copy(update={"precision": self._own.precision})
         return settings
 
     def _client(self, name: str, settings: Settings) -> Client:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from fedqa.files import write_json, write_json_lines
 from fedqa.payload import write_payload
 from fedqa.report.client import write_client_report
 from fedqa.scores.intervals import bootstrap, within_scale
-from fedqa.scores.turn import TurnScore
+from fedqa.scores.turn import TurnScore, counting
 from fedqa.selection.calibration import CORRECT_F1, calibration_error, perfect_error, reliability
 from fedqa.tasks.reading.conversation import Answered, converse
 from fedqa.tasks.reading.decoding import Calibration
@@ -75,7 +76,7 @@ def tabulate(
 
 
 def _selective(rows: list[dict[str, Any]], asked: float) -> dict[str, Any]:
-    counted = [row for row in rows if row["counted"]] or rows
+    counted = list(compress(rows, counting(row["counted"] for row in rows)))
     given = [
         row["f1"] >= CORRECT_F1 for row in counted if row["kind"] != "unanswerable" and not row["withheld"]
     ]
@@ -94,8 +95,7 @@ def aggregate(
     def column(key: str) -> np.ndarray:
         return np.array([row[key] for row in rows])
 
-    # Where QuAC's rules would leave no turn, all of them count.
-    counted = column("counted") if column("counted").any() else np.ones(len(rows), dtype=bool)
+    counted = counting(column("counted"))
     f1, passages = column("f1")[counted], column("passage")[counted]
     precision, recall, floor = extras[counted].mean(0)
     before = None if untrained is None else np.array(untrained)[counted]

@@ -38,7 +38,7 @@ def predicted_hearsay(
         return [[(None, 0)] * len(dialogue.turns) for dialogue in dialogues]
     shortened = [replace(dialogue, turns=dialogue.turns[:-1]) for dialogue in dialogues]
     predictions = (turn.prediction for turn in converse(read, settings, calibration, shortened, gold=True))
-    heard = ((said.answer, policy.trust(said.confidence, said.uncertainty)) for said in predictions)
+    heard = ((said.answer, float(policy.trust(said.confidence, said.uncertainty))) for said in predictions)
     return [list(islice(heard, len(dialogue.turns))) for dialogue in shortened]
 
 

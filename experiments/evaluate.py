@@ -54,10 +54,15 @@ def evaluate(run: str | Path, set: Mapping[str, Any] | None = None, **changes: A
     run, changes = finished_run(run), flatten({**(set or {}), **changes})
     if fixed := [key for key in changes if key not in ANSWERING and not key.startswith(PLACES)]:
         raise InputError(f"{fixed[0]} cannot change without training; these can: {', '.join(ANSWERING)}")
+    if not ((run / "config.toml").exists() and (run / "clients").is_dir()):
+        raise InputError(
+            f"{run} is one side of a run on sites, and only a simulated run can be evaluated again"
+        )
     record, trained = read_config(run)["record"], read_json(run / "summary.json")
     places = {key: value for key, value in changes.items() if key.startswith(PLACES)}
     # Nothing trains here, so the file of a method's plugin is not needed.
     idle: dict[str, Any] = {"method": "zero-shot", "selection.train_history": None, "options": {}}
+    idle["plugins"] = [path for path in read_config(run)["plugins"] if Path(path).exists()]
     before, settings = (
         load_settings(run / "config.toml", changes=idle | given).model_copy(
             update={"method": trained["method"]}
@@ -78,8 +83,9 @@ def evaluate(run: str | Path, set: Mapping[str, Any] | None = None, **changes: A
     if path.exists() and read_json(path)["source"] == source:
         return read_json(path)
     use_threads(settings)
+    shards = [shard for shard in load_shards(settings.data) if shard.name in trained["clients"]]
     with locked(run):
-        for shard in tqdm(load_shards(settings.data), name, unit="client", leave=False, disable=None):
+        for shard in tqdm(shards, name, unit="client", leave=False, disable=None):
             home = run / "clients" / shard.name
             packed = read_payload(home / "model.bin")
             backbone = backbone or Backbone(settings, record["revision"], replaced_parts(packed))

@@ -17,20 +17,25 @@ def export(
     run: str | Path, client: str, out: str | Path, with_backbone: bool = False, evaluation: str | None = None
 ) -> Path:
     """Does what `fedqa export` does. The folder holds weights and scores, and no text from the data."""
+    home = finished_run(run)
+    # A client that missed the last test may still hold the model of an earlier one.
+    names = read_json(home / "summary.json")["clients"]
     finished = {
-        path.parent.name: path.parent for path in sorted(finished_run(run).glob("clients/*/model.bin"))
+        name: home / "clients" / name for name in names if (home / "clients" / name / "model.bin").exists()
     }
     if client not in finished:
         nearest = difflib.get_close_matches(client, finished, n=10, cutoff=0)
-        raise InputError(f"{run} has no client '{client}'; it has {', '.join(nearest)}")
+        raise InputError(f"{run} has no client '{client}'; it has {', '.join(nearest) or 'none here'}")
     folder = finished[client]
     if evaluation is not None:
+        tested = read_json(folder / "scores.json")["round"]
+        places = (path.parent for path in sorted(folder.glob("evaluations/*/changes.json")))
         evaluations = {
-            path.parent.name: path.parent for path in sorted(folder.glob("evaluations/*/model.bin"))
+            place.name: place for place in places if read_json(place / "scores.json")["round"] == tested
         }
         if evaluation not in evaluations:
             raise InputError(
-                f"{run} has no evaluation '{evaluation}'; it has {', '.join(evaluations) or 'none'}"
+                f"{run} has no evaluation '{evaluation}' of its present model; it has {', '.join(evaluations) or 'none'}"
             )
         folder = evaluations[evaluation]
     return export_client(folder, claim_model_folder(out), with_backbone)

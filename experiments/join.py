@@ -15,12 +15,13 @@ from fedqa.errors import InputError
 from fedqa.experiment import as_paths, flatten, load_settings
 from fedqa.files import read_json
 from fedqa.methods import find_method
+from fedqa.methods.method import is_among
 from fedqa.model.backbone import Backbone
 from fedqa.model.hardware import use_threads
 from strategies.checkpoints import Checkpoints
 from strategies.handshake import read_config
 
-SET_BY_THE_RUN = ("backbone", "method", "seed", "patch.", "hyper.", "train.share_head")
+SET_BY_THE_RUN = ("backbone", "method", "seed", "patch.", "hyper.", "train.share_head", "selection.masks")
 
 
 def join(
@@ -44,7 +45,7 @@ def join(
         raise InputError(f"no round of {run} beat the untrained model, so it has nothing to give a newcomer")
     folder, shard = claim_model_folder(out), _pick(load_shards(settings.data), client)
     view, *others = dict.fromkeys(Checkpoints(run).state(best).views.values())
-    if others:
+    if any((other.weights[name] != array).any() for other in others for name, array in view.weights.items()):
         raise InputError(f"the clients of {run} ended with different weights, so none are a newcomer's")
     use_threads(settings)
     with tempfile.TemporaryDirectory() as private:
@@ -58,8 +59,12 @@ def _newcomer_settings(run: Path, data: Sequence[str | Path], changes: dict[str,
         raise InputError(f"{fixed[0]} was set by the run in {run}, and a newcomer cannot change it")
     own = {"precision": "auto", "device": "auto", "threads": None, "cache.folder": None}
     own |= {f"data.{key}": value for key, value in DataSettings().model_dump(exclude={"paths"}).items()}
-    passes = {"rounds": 2, "selection.step2_round": 3, "train.learning_rate": 0}
-    return load_settings(run / "config.toml", data, own | passes | changes)
+    own |= {"rounds": 2, "selection.step2_round": 3}
+    method = find_method(load_settings(run / "config.toml", data, own | changes))
+    # Private weights besides the head start from nothing, as fedsa-lora's B does, and so must be trained.
+    if all(is_among(name, (*method.shares, "head")) for name in method.trains):
+        own["train.learning_rate"] = 0
+    return load_settings(run / "config.toml", data, own | changes)
 
 
 def _pick(shards: list[Shard], name: str | None) -> Shard:

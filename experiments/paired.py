@@ -9,6 +9,7 @@ with the intervals of `fedqa compare`. A larger cap adds test dialogues and move
 import argparse
 import json
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from experiments.compare.difference import Side, measure_gap
 from experiments.evaluate import evaluate
 from fedqa.errors import InputError
 from fedqa.files import read_json_lines
+from fedqa.scores.turn import counting
 
 Rows = dict[str, list[dict[str, Any]]]
 """By client, the test turns that count."""
@@ -60,7 +62,7 @@ def _rows(run: Path, changes: Mapping[str, Any]) -> Rows:
     summary = evaluate(run, changes)
     paths = {name: run / "clients" / name / "evaluations" / summary["name"] for name in summary["clients"]}
     rows = {name: read_json_lines(path / "predictions.jsonl") for name, path in paths.items()}
-    return {name: [row for row in own if row["counted"]] or own for name, own in rows.items()}
+    return {name: list(compress(own, counting(row["counted"] for row in own))) for name, own in rows.items()}
 
 
 def _questions(rows: Rows) -> list[tuple[Any, ...]]:

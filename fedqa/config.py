@@ -1,11 +1,19 @@
 """Every setting, with its default and its meaning. A method may bring defaults of its own."""
 
 import os
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 Precision = Literal["fp32", "bf16", "int8"]
+
+
+def _split_paths(given: object) -> object:
+    return [path for path in given.split(os.pathsep) if path] if isinstance(given, str) else given
+
+
+Paths = Annotated[tuple[str, ...], BeforeValidator(_split_paths)]
+"""On the command line they are separated as in PATH."""
 
 
 class Section(BaseModel):
@@ -22,7 +30,7 @@ class ClientFiles(Section):
 
 
 class DataSettings(Section):
-    paths: tuple[str, ...] = ()
+    paths: Paths = ()
     """Files or folders (`--data`). With neither these nor `clients`, the sample corpus."""
     clients: dict[str, ClientFiles] = Field(default_factory=dict)
     """Clients by name, each with its own files."""
@@ -211,7 +219,7 @@ class Settings(Section):
     """What the model is asked to do."""
     method: str = "hyper"
     """What trains and what is shared: a built-in method's name, or a plugin's."""
-    plugins: tuple[str, ...] = ()
+    plugins: Paths = ()
     """Python files that define methods and history policies of your own."""
     options: dict[str, float] = Field(default_factory=dict)
     """A plugin's own numbers (`options.NAME=VALUE`)."""
@@ -255,11 +263,6 @@ class Settings(Section):
     simulate: SimulateSettings = SimulateSettings()
     cache: CacheSettings = CacheSettings()
     ray: RaySettings = RaySettings()
-
-    @field_validator("plugins", mode="before")
-    @classmethod
-    def _split_list(cls, given: object) -> object:
-        return [path for path in given.split(os.pathsep) if path] if isinstance(given, str) else given
 
     @model_validator(mode="after")
     def _exact_means_exact(self) -> Self:

@@ -40,7 +40,7 @@ class RunConfig:
         changed = [
             value
             for key, value in self._changes().items()
-            if key.startswith(("data.clients.", "cache.folder", "plugins"))
+            if key.startswith(("data.clients.", "data.paths", "cache.folder", "plugins"))
             or (key == "backbone" and Path(value).is_dir())
         ]
         paths = [self.experiment, *self._data_paths(), *changed, self.out]

@@ -37,7 +37,7 @@ class Absence(NamedTuple):
     cause: str
     was_to_train: bool
     score: float | None
-    """Its last one, which stands in so that a weak client's absence does not make a round the best."""
+    """Its last one. That, or 0, stands in, so that a weak client's absence cannot flatter a round."""
 
 
 class LastSeen(NamedTuple):
@@ -66,7 +66,7 @@ class Round:
     @property
     def score(self) -> float:
         scores = [visit.score for visit in self.visits]
-        scores += [absence.score for absence in self.absences if absence.score is not None]
+        scores += [absence.score or 0 for absence in self.absences]
         return sum(scores) / len(scores)
 
     @property

@@ -11,7 +11,7 @@ from fedqa.data.dialogue import Dialogue, Shard
 from fedqa.data.splits import passage_key
 from fedqa.errors import InputError
 from fedqa.report.results import Prediction, read_result
-from fedqa.scores.turn import score_turn
+from fedqa.scores.turn import counting, score_turn
 from fedqa.seeds import derive_seed
 
 
@@ -59,9 +59,7 @@ def read_outcome(client: str, test: Sequence[Dialogue], runs: Sequence[Sequence[
             )
         scores.append([(row.f1, row.em, row.kind != "unanswerable") for row in rows])
     silence = [score_turn(dialogue.benchmark, turn.references, "") for dialogue, turn in turns]
-    counted = np.array([score.counted for score in silence])
-    # As in a run's own scores: where QuAC's rules would leave no turn, all of them count.
-    counted |= not counted.any()
+    counted = counting(score.counted for score in silence)
     f1, em, answered = np.array(scores, dtype=float)[:, counted].transpose(2, 0, 1)
     keys = [passage_key(dialogue.passage) for dialogue in test]
     passages = np.repeat(keys, [len(dialogue.turns) for dialogue in test])

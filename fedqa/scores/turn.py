@@ -1,9 +1,11 @@
 """One answer against its references, by each benchmark's own rules."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from operator import add
 from typing import Literal, NamedTuple, TypeVar
+
+import numpy as np
 
 from fedqa.scores.overlap import FULL, NONE, Overlap, overlap, words
 
@@ -88,3 +90,9 @@ def _leave_one_out(items: Sequence[Item]) -> Iterator[tuple[Item, list[Item]]]:
 def _mean(matches: Sequence[Overlap]) -> Overlap:
     # Not `sum`, which rounds differently from Python 3.12 on: QuAC's comparisons turn on the last bit.
     return Overlap(*(reduce(add, shares) / len(matches) for shares in zip(*matches, strict=True)))
+
+
+def counting(counted: Iterable[bool]) -> np.ndarray:
+    """Which of a client's turns its mean is over: all of them, where QuAC's rules would leave none."""
+    mask = np.fromiter(counted, dtype=bool)
+    return mask | (not mask.any())

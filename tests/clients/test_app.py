@@ -78,3 +78,9 @@ def test_a_real_node_is_not_taken_for_a_simulated_one(ask, tmp_path):
     with pytest.raises(RunError, match="not set up"):
         ask(node_config={"partition-id": 0, "num-partitions": 2})
     assert not (tmp_path / "elsewhere").exists()
+
+
+def test_only_the_greeting_may_leave_open_what_the_owner_has_set(ask):
+    unsettled = {"train": {"share_head": None}}
+    assert "error" not in ask(settings=unsettled)
+    assert "not allowed train.share_head=None" in ask("open", settings=unsettled)["error"]

@@ -7,11 +7,12 @@ from experiments.cli import main
 from fedqa.files import read_json, read_json_lines
 
 POLICY = """
+import numpy
 from fedqa.selection import Policy
 class Doubter(Policy):
     name = "doubter"
     def trust(self, confidence, uncertainty):
-        return 0
+        return numpy.float32(0)
 """
 
 
@@ -105,4 +106,12 @@ def test_other_data_is_refused(finished, tmp_path):
     lines = [{"passage": f"Cat {n} sat.", "question": "Who sat?", "answer": f"Cat {n}"} for n in range(9)]
     (tmp_path / "vet.jsonl").write_text("\n".join(map(json.dumps, lines)))
     with pytest.raises(fedqa.InputError, match="no longer that of"):
-        fedqa.evaluate(finished, {"data.paths": [str(tmp_path / "vet.jsonl")]})
+        fedqa.evaluate(finished, {"data.paths": str(tmp_path / "vet.jsonl")})
+
+
+def test_an_evaluation_from_before_an_extension_is_not_exported(finish, tiny_changes, tmp_path):
+    changes = tiny_changes | {"data.max_train": 1, "data.max_test": 1, "rounds": 1, "history": "all"}
+    name = fedqa.evaluate(finish(tmp_path / "run", changes), history="none")["name"]
+    finish(tmp_path / "run", changes | {"rounds": 2})
+    with pytest.raises(fedqa.InputError, match="of its present model"):
+        fedqa.export(tmp_path / "run", "vet", tmp_path / "m", evaluation=name)

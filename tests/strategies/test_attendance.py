@@ -14,6 +14,7 @@ from fedqa.seam import Lost
 from strategies import roll
 from strategies.attendance import DROPPED_OUT, STRAGGLED, simulated_absences
 from strategies.checkpoints import Checkpoints
+from strategies.ledger import Absence, Round, Visit
 
 SMALL = {"rounds": 4, "data.max_train": 1, "data.max_test": 1, "selection.masks": 2, "faults.retries": 0}
 
@@ -103,3 +104,12 @@ def test_simulated_absences_have_their_rates_and_leave_one_client():
     assert causes.count(DROPPED_OUT) / 5000 == pytest.approx(0.2, abs=0.02)
     assert causes.count(STRAGGLED) / 5000 == pytest.approx(0.4, abs=0.02)
     assert max(len(simulated_absences(settings, ["a", "b"], number)) for number in range(50)) == 1
+
+
+def test_a_client_that_has_not_been_seen_cannot_flatter_a_round():
+    def first_round(last_score):
+        return Round(
+            0, [Visit("a", 0, 0, score=60)], "star", 0, absences=[Absence("b", "", True, last_score)]
+        )
+
+    assert (first_round(None).score, first_round(40).score) == (30, 50)

@@ -93,6 +93,6 @@ def predict(evidence: Evidence, calibration: Calibration, policy: Policy) -> Pre
     uncertainty = scores.uncertainty(logits[1:], np.array([calibration.uncertainty_temperature])).item()
     answer = spell_out(evidence, chosen)
     start, end = (answer.start, answer.end) if answer.kind == "span" else (None, None)
-    kept = policy.keeps(confidence, uncertainty, calibration.threshold)
+    kept = bool(policy.keeps(confidence, uncertainty, calibration.threshold))
     withheld = answer.kind != "unanswerable" and confidence < calibration.least_confidence
     return Prediction(answer.kind, answer.text, start, end, confidence, uncertainty, kept, withheld)

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 
 from fedqa.config import Settings
 from fedqa.data.dialogue import Dialogue
-from fedqa.scores.turn import TurnScore, score_turn
+from fedqa.scores.turn import TurnScore, counting, score_turn
 from fedqa.selection import scores
 from fedqa.selection.calibration import CORRECT_F1, fit_temperature, least_confidence
 from fedqa.selection.policies import THRESHOLD_OFFSETS, answering_policy
@@ -30,8 +31,7 @@ def score(answered: Answered, text: str | None = None) -> TurnScore:
 
 
 def counted(turns: Sequence[Answered]) -> Sequence[Answered]:
-    """Where QuAC's rules would leave no turn, all of them count."""
-    return [turn for turn in turns if score(turn).counted] or turns
+    return list(compress(turns, counting(score(turn).counted for turn in turns)))
 
 
 def mean_f1(turns: Sequence[Answered]) -> float:
