@@ -29,7 +29,7 @@ class Site(Node):
         given = self._own.model_dump(exclude_unset=True, exclude=OWNER_ONLY | SERVER_ONLY)
         asked = flatten(settings.model_dump())
         for key, value in (flatten(given) | {"backbone": self._own.backbone}).items():
-            # The server settles open values after its greeting, and turns history off where no client has any.
+            # The server settles open values after its greeting, and turns history off if no client has any.
             is_open = value in OPEN or (request.kind == "greet" and asked.get(key) in OPEN)
             if not is_open and value != asked.get(key) and (key, asked.get(key)) != ("history", "none"):
                 raise Refusal(f"its owner has not allowed {key}={asked.get(key)}")

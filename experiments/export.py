@@ -35,7 +35,8 @@ def export(
         }
         if evaluation not in evaluations:
             raise InputError(
-                f"{run} has no evaluation '{evaluation}' of its present model; it has {', '.join(evaluations) or 'none'}"
+                f"{run} has no evaluation '{evaluation}' of its present model; "
+                f"it has {', '.join(evaluations) or 'none'}"
             )
         folder = evaluations[evaluation]
     return export_client(folder, claim_model_folder(out), with_backbone)

@@ -39,7 +39,9 @@ def execute(options: argparse.Namespace) -> None:
     if (folder / "scores.json").exists():
         print(write_client_report(folder))
         return
-    for scores in sorted(folder.glob("clients/*/scores.json")):
-        write_client_report(scores.parent)
+    pages = [write_client_report(scores.parent) for scores in sorted(folder.glob("clients/*/scores.json"))]
+    if pages and not (folder / "config.toml").exists():  # a site's, with none of the server's results
+        print(*pages, sep="\n")
+        return
     write_run_report(folder)
     print_summary(read_json(folder / "summary.json"), folder)

@@ -47,8 +47,8 @@ def model_card(model: dict[str, Any], scores: dict[str, Any], has_adapter: bool)
         parts.append("In use it hears its own earlier answers and not the gold ones, so expect lower scores.")
     if has_adapter:
         parts.append(
-            "`adapter/` loads with stock peft and gives the same start and end logits. "
-            "Yes, no, the history with its marks, and the calibration need `fedqa.Reader`."
+            "`adapter/` loads with stock peft and gives the start and end logits, before the cues. "
+            "Yes, no, the history, the cues and the calibration need `fedqa.Reader`."
         )
     elif patch["kind"] == "lora":
         parts.append("There is no peft adapter: LoRA alone does not give this model.")

@@ -98,7 +98,9 @@ def test_stock_peft_gives_the_same_logits(finish, tiny_changes, backbone_of, tmp
     finish(tmp_path / "run", tiny_changes | {"backbone": backbone, "patch.kind": "lora", "rounds": 1})
     model = fedqa.export(tmp_path / "run", "vet", tmp_path / "model")
     question, passage = "Who came in?", " ".join(DIALOGUES[0].passage.split())
-    (evidence,) = fedqa.Reader.load(model, precision="fp32").model.read([Query(passage, question)])
+    reading = fedqa.Reader.load(model, precision="fp32").model
+    reading.head.cue_weight.zero_()  # the cues are added to the logits, outside the adapter
+    (evidence,) = reading.read([Query(passage, question)])
     ours = torch.from_numpy(evidence.logits[0, :, 3:])
 
     def logits(stock):

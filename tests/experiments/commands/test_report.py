@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -44,3 +45,9 @@ def test_a_folder_without_a_run_is_bad_input(tmp_path, capsys):
     assert main(["report", str(tmp_path)]) == 2
     assert "summary.json" in capsys.readouterr().err
     assert not any(tmp_path.iterdir())
+
+
+def test_a_sites_folder_redraws_its_own_clients(run_folder, tmp_path):
+    shutil.copytree(run_folder / "clients/vet", tmp_path / "clients/vet", ignore=lambda *_: ["report.html"])
+    assert main(["report", str(tmp_path)]) == 0
+    assert list(tmp_path.rglob("report.html")) == [tmp_path / "clients/vet/report.html"]
