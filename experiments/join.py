@@ -57,7 +57,7 @@ def join(
 def _newcomer_settings(run: Path, data: Sequence[str | Path], changes: dict[str, Any]) -> Settings:
     if fixed := [key for key in changes if key.startswith(SET_BY_THE_RUN)]:
         raise InputError(f"{fixed[0]} was set by the run in {run}, and a newcomer cannot change it")
-    own = {"precision": "auto", "device": "auto", "threads": None, "cache.folder": None}
+    own: dict[str, Any] = {"precision": "auto", "device": "auto", "threads": None, "cache.folder": None}
     own |= {f"data.{key}": value for key, value in DataSettings().model_dump(exclude={"paths"}).items()}
     own |= {"rounds": 2, "selection.step2_round": 3}
     method = find_method(load_settings(run / "config.toml", data, own | changes))
