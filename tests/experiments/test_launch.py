@@ -18,13 +18,17 @@ ROOT = Path(__file__).parents[2]
 HEAVY = ("torch", "transformers", "numpy", "pydantic", "flwr", "matplotlib")
 
 
-def test_the_default_backbone_learns_and_uploads_at_most_200_kb(tmp_path):
+def test_the_default_backbone_learns_and_uploads_at_most_55_kb(tmp_path):
     small = {"data.max_train": 6, "data.max_val": 2, "cache.folder": tmp_path / "cache"}
     summary = fedqa.run(out=tmp_path / "run", rounds=3, set=small)
     assert summary["macro_f1"] > summary["macro_untrained_f1"] + 8
     with (tmp_path / "run" / "ledger.csv").open() as file:
-        uploads = [int(row["bytes"]) for row in csv.DictReader(file) if row["direction"] == "up"]
-    assert 100_000 < max(uploads) <= 200_000
+        uploads = [
+            int(row["bytes"])
+            for row in csv.DictReader(file)
+            if (row["direction"], row["purpose"]) == ("up", "training")
+        ]
+    assert 40_000 < max(uploads) <= 55_000
 
 
 def test_the_command_and_python_give_the_same_summary(tiny_changes, tmp_path):
