@@ -11,7 +11,7 @@ def fit_newcomer(client: Client, shared: Weights) -> None:
     """
     client.open(send_weights=False)
     scores = [client.take_round(0, {}, trains=False, best=0).fields["score"]]
-    if not client.backbone.pretrained.has_head:
+    if not client.backbone.has_head:
         scores[0] = -1
     last = client.settings.rounds + 1
     weights = {1: shared}

@@ -12,13 +12,13 @@ from clients.client import Client, introduce
 from clients.request import Request
 from clients.wire import Wire
 from fedqa.config import OWNER_ONLY, Settings
-from fedqa.data.dialogue import Shard
+from fedqa.data.item import Shard
 from fedqa.data.shards import load_shards
 from fedqa.errors import InputError, RunError
 from fedqa.files import write_atomically
 from fedqa.fingerprints import code_fingerprint
 from fedqa.methods import find_method, method_code
-from fedqa.model.backbone import Backbone
+from fedqa.model.encoder import Encoder, load_encoder
 from fedqa.model.hardware import use_threads
 from fedqa.payload import Payload
 
@@ -28,11 +28,11 @@ class Node:
 
     def __init__(self, settings: Settings, folder: Path, make_client: type[Client] = Client) -> None:
         self._own, self._folder, self._make_client = settings, folder, make_client
-        self._backbone: Backbone | None = None
+        self._backbone: Encoder | None = None
 
     @cached_property
     def shards(self) -> dict[str, Shard]:
-        return {shard.name: shard for shard in load_shards(self._own.data)}
+        return {shard.name: shard for shard in load_shards(self._own.data, self._own.task)}
 
     def handle(self, name: str, request: bytes) -> bytes:
         """A failure is a reply too. It quotes no data: the traceback stays in the client's folder."""
@@ -72,15 +72,15 @@ class Node:
 
     def _client(self, name: str, settings: Settings) -> Client:
         shards = self.shards.values() if find_method(settings).pools else ()
-        pool = [dialogue for shard in shards for dialogue in shard.train]
+        pool = [item for shard in shards for item in shard.train]
         return self._make_client(
             self.shards[name], settings, self._load_backbone(settings), self._client_folder(name), pool
         )
 
-    def _load_backbone(self, settings: Settings) -> Backbone:
+    def _load_backbone(self, settings: Settings) -> Encoder:
         use_threads(settings)
         if self._backbone is None or not self._backbone.serves(settings):
-            self._backbone = Backbone(settings)
+            self._backbone = load_encoder(settings)
         return self._backbone
 
     def _client_folder(self, name: str) -> Path:
@@ -103,12 +103,12 @@ class Node:
         return folder / "error.txt"
 
 
-def _describe(backbone: Backbone) -> dict[str, Any]:
+def _describe(backbone: Encoder) -> dict[str, Any]:
     versions = {package: version(package) for package in ("torch", "transformers", "numpy")}
     return {
         "backbone": {
-            "revision": backbone.pretrained.revision,
-            "has_head": backbone.pretrained.has_head,
+            "revision": backbone.revision,
+            "has_head": backbone.has_head,
             "precision": backbone.precision,
             "patched_layers": backbone.patched_layers,
         },

@@ -24,11 +24,13 @@ class Refusal(Exception):
 
 class Site(Node):
     def _settings(self, request: Request) -> Settings:
-        """The owner's backbone is binding, and so is any other setting that the owner has given."""
+        """The owner's task, backbone and words are binding, as is any other setting that the owner gave."""
         settings = super()._settings(request)
         given = self._own.model_dump(exclude_unset=True, exclude=OWNER_ONLY | SERVER_ONLY)
         asked = flatten(settings.model_dump())
-        for key, value in (flatten(given) | {"backbone": self._own.backbone}).items():
+        for key, value in (
+            flatten(given) | self._own.model_dump(include={"task", "backbone", "words"})
+        ).items():
             # The server settles open values after its greeting, and turns history off if no client has any.
             is_open = value in OPEN or (request.kind == "greet" and asked.get(key) in OPEN)
             if not is_open and value != asked.get(key) and (key, asked.get(key)) != ("history", "none"):

@@ -2,19 +2,16 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 
-from clients.training import Hearsay
-from fedqa.data.dialogue import Answer
 from fedqa.errors import RunError
 from fedqa.files import remove_partial_files, write_json
 from fedqa.model.hypernetwork import Condition
 from fedqa.payload import Payload, Weights, nested, unnested, write_payload
-from fedqa.tasks.reading.decoding import Calibration
+from fedqa.tasks.task import Fitted
 
 Content = TypeVar("Content")
 NEVER = -1
@@ -55,26 +52,23 @@ class PrivateState:
         """What compression left out of its uploads before round `number`."""
         return unnested("lost", self._tensors("wire", self._latest("wire", number - 1)))
 
-    def save_calibration(self, number: int, calibration: Calibration) -> None:
-        write_json(self._folder / f"calibration-{number}.json", asdict(calibration))
+    def save_calibration(self, number: int, fitted: Fitted) -> None:
+        write_json(self._folder / f"calibration-{number}.json", fitted)
 
-    def calibration(self, number: int) -> Calibration:
-        return Calibration(**self._load("calibration", number, "json", json.loads))
+    def calibration(self, number: int) -> Fitted:
+        return self._load("calibration", number, "json", json.loads)
 
     def last_calibrated(self, number: int) -> int:
         """The latest round up to `number` from which the client was not absent, or `NEVER`."""
         return self._latest("calibration", number)
 
-    def save_hearsay(self, number: int, hearsay: Hearsay) -> None:
-        rows = [[(said and asdict(said), chance) for said, chance in heard] for heard in hearsay]
-        write_json(self._folder / f"hearsay-{number}.json", rows)
+    def save_hearsay(self, number: int, hearsay: Any) -> None:
+        write_json(self._folder / f"hearsay-{number}.json", hearsay)
 
-    def hearsay(self, number: int) -> Hearsay | None:
-        """For training round `number`."""
-        if (saved := self._latest("hearsay", number)) == NEVER:
-            return None
-        rows = self._load("hearsay", saved, "json", json.loads)
-        return [[(said and Answer(**said), chance) for said, chance in heard] for heard in rows]
+    def hearsay(self, number: int) -> Any:
+        """For training round `number`; None if there is none yet."""
+        saved = self._latest("hearsay", number)
+        return None if saved == NEVER else self._load("hearsay", saved, "json", json.loads)
 
     def rewind(self, after: int) -> None:
         """Forgets the rounds after `after`. The server used no reply of theirs, so they did not happen."""

@@ -14,7 +14,7 @@ class Wire:
 
     def __init__(self, settings: Settings, state: PrivateState, first: Callable[[], Weights]) -> None:
         self._compression, self._state, self._first = settings.compression, state, first
-        self._has_peers = settings.topology != "star" and not find_method(settings).pools
+        self._has_peers = find_method(settings).route == "peers"
 
     def receive(self, number: int, since: int | None, download: Weights) -> Weights:
         if since is None:
@@ -30,5 +30,5 @@ class Wire:
             return update
         change = difference(update, self._first() if self._has_peers else download)
         upload, lost = compress(change, self._state.lost(number), self._compression)
-        self._state.save_wire(number, download, lost)
+        self._state.save_wire(number, {} if self._has_peers else download, lost)
         return upload

@@ -7,7 +7,8 @@ from huggingface_hub import try_to_load_from_cache
 
 from experiments.bench.rate import product_rate
 from fedqa.config import Settings
-from fedqa.data.dialogue import Dialogue, Shard
+from fedqa.data.dialogue import Dialogue
+from fedqa.data.item import Shard
 from fedqa.files import read_json
 from fedqa.methods import find_method
 from fedqa.model.hardware import choose_device, choose_precision, use_threads

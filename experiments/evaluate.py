@@ -2,34 +2,27 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
-from clients.client import own_settings
 from clients.testing import examine
 from experiments.export import finished_run
-from fedqa.config import Settings
-from fedqa.data.dialogue import Shard
 from fedqa.data.shards import load_shards, shard_digest
 from fedqa.errors import InputError
 from fedqa.experiment import flatten, load_settings
 from fedqa.files import read_json, write_json
 from fedqa.fingerprints import hash_sources
 from fedqa.methods import method_code
-from fedqa.model.backbone import Backbone
+from fedqa.model.encoder import load_encoder
+from fedqa.model.finished import replaced_parts, unpack_model
 from fedqa.model.hardware import use_threads
-from fedqa.model.head import draw_masks
-from fedqa.model.trainable import first_randomness
-from fedqa.payload import Payload, read_payload
+from fedqa.payload import read_payload
 from fedqa.report.client import write_client_report
 from fedqa.seeds import derive_seed
-from fedqa.tasks.reading.decoding import Calibration
-from fedqa.tasks.reading.evidence import Model
-from fedqa.tasks.reading.finished import replaced_parts, unpack_model
-from fedqa.tasks.reading.fitting import calibrate, choose_threshold, fit_precision
+from fedqa.tasks import task_class
+from fedqa.tasks.exported import idle_method
 from strategies.handshake import RUN_FORMAT, read_config
 from strategies.lock import locked
 from strategies.summary import over_clients
@@ -60,8 +53,8 @@ def evaluate(run: str | Path, set: Mapping[str, Any] | None = None, **changes: A
         )
     record, trained = read_config(run)["record"], read_json(run / "summary.json")
     places = {key: value for key, value in changes.items() if key.startswith(PLACES)}
-    # Nothing trains here, so the file of a method's plugin is not needed.
-    idle: dict[str, Any] = {"method": "zero-shot", "selection.train_history": None, "options": {}}
+    method = idle_method(trained["backbone"])
+    idle: dict[str, Any] = {"method": method, "selection.train_history": None, "options": {}}
     idle["plugins"] = [path for path in read_config(run)["plugins"] if Path(path).exists()]
     before, settings = (
         load_settings(run / "config.toml", changes=idle | given).model_copy(
@@ -69,29 +62,34 @@ def evaluate(run: str | Path, set: Mapping[str, Any] | None = None, **changes: A
         )
         for given in (places, changes)
     )
-    if {shard.name: shard_digest(shard) for shard in load_shards(before.data)} != record["data"]:
+    if {shard.name: shard_digest(shard) for shard in load_shards(before.data, before.task)} != record["data"]:
         raise InputError(f"the data is no longer that of {run}, so its models may have trained on the test")
     old, new = flatten(before.model_dump()), flatten(settings.model_dump())
     differing = {key: new[key] for key in ANSWERING if new[key] != old[key]}
     name, scores, backbone = _name(differing), {}, None
     # Only a repeat on the same models, by the same code, may be taken from the folder.
     models = (path.read_bytes() for path in sorted(run.glob("clients/*/model.bin")))
-    source = hash_sources(
-        [method_code(settings.model_copy(update={"method": "zero-shot"})).encode(), *models]
-    )
+    source = hash_sources([method_code(settings.model_copy(update={"method": method})).encode(), *models])
     path = run / "evaluations" / f"{name}.json"
     if path.exists() and read_json(path)["source"] == source:
         return read_json(path)
     use_threads(settings)
-    shards = [shard for shard in load_shards(settings.data) if shard.name in trained["clients"]]
+    shards = [
+        shard for shard in load_shards(settings.data, settings.task) if shard.name in trained["clients"]
+    ]
     with locked(run):
         for shard in tqdm(shards, name, unit="client", leave=False, disable=None):
             home = run / "clients" / shard.name
             packed = read_payload(home / "model.bin")
-            backbone = backbone or Backbone(settings, record["revision"], replaced_parts(packed))
-            model, calibration = _adapt(packed, settings, backbone, shard, bool(differing.keys() & REFITTED))
+            backbone = backbone or load_encoder(settings, record["revision"], replaced_parts(packed))
+            task = task_class(settings.task)(settings, backbone, shard)
+            model, fitted = task.adapt(
+                unpack_model(packed, task.settings, backbone),
+                packed.fields["calibration"],
+                refit=bool(differing.keys() & REFITTED),
+            )
             folder = home / "evaluations" / name
-            scores[shard.name] = examine(model, calibration, shard, folder, trained["best_round"], None)
+            scores[shard.name] = examine(task, model, fitted, folder, trained["best_round"], None)
             write_json(folder / "changes.json", differing)
             write_client_report(home)
         summary = {"format": RUN_FORMAT, "name": name, "changes": differing, "history": settings.history}
@@ -102,20 +100,6 @@ def evaluate(run: str | Path, set: Mapping[str, Any] | None = None, **changes: A
         }
         write_json(path, summary | {"source": source})
     return read_json(path)
-
-
-def _adapt(
-    packed: Payload, settings: Settings, backbone: Backbone, shard: Shard, refit: bool
-) -> tuple[Model, Calibration]:
-    settings = own_settings(settings, (*shard.train, *shard.val, *shard.test))
-    model, calibration = unpack_model(packed, settings, backbone)
-    masks = draw_masks(settings.selection, model.head.masks.shape[1], first_randomness(settings))
-    model = replace(model, head=replace(model.head, masks=masks.to(backbone.device)))
-    read = model.remembering()
-    if refit:
-        calibration = calibrate(read, settings, replace(calibration, sweep=()), shard.val)
-        calibration = choose_threshold(read, settings, calibration, shard.val)
-    return model, fit_precision(read, settings, calibration, shard.val)
 
 
 def _name(differing: Mapping[str, Any]) -> str:

@@ -4,13 +4,14 @@ import difflib
 import tempfile
 from pathlib import Path
 
+from fedqa.config import Settings
 from fedqa.errors import InputError
 from fedqa.files import read_json, write_atomically
+from fedqa.model.encoder import encoder_class
+from fedqa.model.finished import BUNDLED_BACKBONE, write_model_folder
 from fedqa.model.peft_adapter import save_peft_adapter
-from fedqa.model.source import save_pretrained
 from fedqa.payload import read_payload
 from fedqa.report.card import model_card
-from fedqa.tasks.reading.finished import BUNDLED_BACKBONE, write_model_folder
 
 
 def export(
@@ -65,7 +66,8 @@ def export_client(client_folder: Path, folder: Path, with_backbone: bool) -> Pat
         write_model_folder(packed, draft)
         has_adapter = settings["patch"]["kind"] == "lora" and save_peft_adapter(packed, draft / "adapter")
         if with_backbone:
-            save_pretrained(settings["backbone"], revision, draft / BUNDLED_BACKBONE)
+            saved = Settings.model_validate(settings)
+            encoder_class(saved).bundle(saved, revision, draft / BUNDLED_BACKBONE)
         scores = read_json(client_folder / "scores.json")
         write_atomically(draft / "README.md", model_card(packed.fields, scores, has_adapter))
         folder.mkdir(exist_ok=True)

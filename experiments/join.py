@@ -9,19 +9,30 @@ from clients.client import Client
 from clients.joining import fit_newcomer
 from experiments.export import claim_model_folder, export_client, finished_run
 from fedqa.config import DataSettings, Settings
-from fedqa.data.dialogue import Shard
+from fedqa.data.item import Shard
 from fedqa.data.shards import load_shards
 from fedqa.errors import InputError
 from fedqa.experiment import as_paths, flatten, load_settings
 from fedqa.files import read_json
 from fedqa.methods import find_method
 from fedqa.methods.method import is_among
-from fedqa.model.backbone import Backbone
+from fedqa.model.encoder import load_encoder
 from fedqa.model.hardware import use_threads
 from strategies.checkpoints import Checkpoints
 from strategies.handshake import read_config
 
-SET_BY_THE_RUN = ("backbone", "method", "seed", "patch.", "hyper.", "train.share_head", "selection.masks")
+SET_BY_THE_RUN = (
+    "task",
+    "backbone",
+    "words",
+    "bidaf.",
+    "method",
+    "seed",
+    "patch.",
+    "hyper.",
+    "train.share_head",
+    "selection.masks",
+)
 
 
 def join(
@@ -43,13 +54,13 @@ def join(
         raise InputError(f"{run} was trained with method={settings.method}, which shares no weights")
     if not (best := read_json(run / "summary.json")["best_round"]):
         raise InputError(f"no round of {run} beat the untrained model, so it has nothing to give a newcomer")
-    folder, shard = claim_model_folder(out), _pick(load_shards(settings.data), client)
+    folder, shard = claim_model_folder(out), _pick(load_shards(settings.data, settings.task), client)
     view, *others = dict.fromkeys(Checkpoints(run).state(best).views.values())
     if any((other.weights[name] != array).any() for other in others for name, array in view.weights.items()):
         raise InputError(f"the clients of {run} ended with different weights, so none are a newcomer's")
     use_threads(settings)
     with tempfile.TemporaryDirectory() as private:
-        fit_newcomer(Client(shard, settings, Backbone(settings, revision), Path(private)), view.weights)
+        fit_newcomer(Client(shard, settings, load_encoder(settings, revision), Path(private)), view.weights)
         export_client(Path(private), folder, with_backbone)
         return read_json(Path(private) / "scores.json")
 

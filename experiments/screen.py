@@ -11,6 +11,7 @@ import io
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -21,15 +22,18 @@ from experiments.commands.options import add_experiment_options, changes_from
 from experiments.engines.local import send_to
 from experiments.presets import resolve_settings
 from fedqa.config import Settings
-from fedqa.data.dialogue import Shard
 from fedqa.experiment import parse_changes
 from fedqa.methods import find_method
+from fedqa.model.trainable import Fixed
+from fedqa.systems import SYSTEMS
 from fedqa.tasks.reading.condition import has_polar_answers
 from fedqa.tasks.reading.conversation import converse
 from fedqa.tasks.reading.decoding import Calibration
 from fedqa.tasks.reading.evidence import Model
 from fedqa.tasks.reading.fitting import calibrate, mean_f1
 from fedqa.tasks.reading.loss import target_outcomes
+from fedqa.tasks.reading.task import Reading
+from fedqa.tasks.task import Fitted, Task
 from strategies.handshake import shake_hands
 from strategies.loop import Server
 
@@ -38,20 +42,23 @@ def screen(settings: Settings) -> dict[str, float]:
     last, results = settings.rounds * bool(find_method(settings).trains), []
 
     class Hasty(Client):
-        def validate(self, model: Model, number: int) -> tuple[Calibration, float]:
+        def validate(self, model: Fixed, number: int) -> tuple[Fitted, float]:
             if number == last:
-                results.append(_validate(model, self.shard))
-            return Calibration(polar=True), 0
+                results.append(_validate(self.task, model, number))
+            return {}, 0
 
     began, settings = time.perf_counter(), settings.model_copy(update={"history": "gold"})
     with tempfile.TemporaryDirectory() as scratch:
         send = send_to(Node(settings, Path(scratch), Hasty))
         Server(send, shake_hands(send, settings, Path(scratch)), Path(scratch), io.StringIO()).take_rounds()
-    f1, loss = np.mean(results, axis=0)
-    return {"f1": f1, "loss": loss, "seconds": time.perf_counter() - began}
+    means = {key: float(np.mean([result[key] for result in results])) for key in results[0]}
+    return means | {"seconds": time.perf_counter() - began}
 
 
-def _validate(model: Model, shard: Shard) -> tuple[float, float]:
+def _validate(task: Task[Any], fixed: Fixed, number: int) -> dict[str, float]:
+    if not isinstance(task, Reading):
+        return {SYSTEMS[task.settings.task].key: task.validate(fixed, number, None)[1]}
+    model, shard = Model.of(fixed), task.shard
     read = model.remembering()
     calibration = calibrate(read, model.settings, Calibration(has_polar_answers(shard.train)), shard.val)
     turns = list(converse(read, model.settings, calibration, shard.val))
@@ -60,7 +67,7 @@ def _validate(model: Model, shard: Shard) -> tuple[float, float]:
         if turn.turn.answer:
             chances = torch.from_numpy(turn.evidence.logits[0]).log_softmax(-1)
             losses.append(-chances[(0, 1), target_outcomes(turn.evidence.passage, turn.turn.answer)].mean())
-    return mean_f1(turns), float(np.mean(losses))
+    return {"f1": mean_f1(turns), "loss": float(np.mean(losses))}
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ _HOMES = {
     "export": "experiments.export",
     "join": "experiments.join",
     "Reader": "fedqa.reader",
+    "Ranker": "fedqa.ranker",
+    "GraphReader": "fedqa.graph_reader",
     "InputError": "fedqa.errors",
     "RunError": "fedqa.errors",
 }

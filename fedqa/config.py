@@ -1,9 +1,14 @@
-"""Every setting, with its default and its meaning. A method may bring defaults of its own."""
+"""Every setting, with its default and its meaning. A task, method or backbone may bring other defaults."""
 
 import os
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from fedqa.section import Section
+from fedqa.systems.bidaf import BidafSettings
+from fedqa.systems.rank import RankSettings
+from fedqa.systems.template import TemplateSettings
 
 Precision = Literal["fp32", "bf16", "int8"]
 
@@ -14,10 +19,6 @@ def _split_paths(given: object) -> object:
 
 Paths = Annotated[tuple[str, ...], BeforeValidator(_split_paths)]
 """On the command line they are separated as in PATH."""
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False)
 
 
 class ClientFiles(Section):
@@ -215,8 +216,8 @@ class RaySettings(Section):
 
 
 class Settings(Section):
-    task: Literal["reading"] = "reading"
-    """What the model is asked to do."""
+    task: Literal["reading", "rank", "template"] = "reading"
+    """Find answers in passages, rank candidate answers, or choose SPARQL templates."""
     method: str = "hyper"
     """What trains and what is shared: a built-in method's name, or a plugin's."""
     plugins: Paths = ()
@@ -226,7 +227,9 @@ class Settings(Section):
     history: str = "combined"
     """The policy for which earlier answers the model reads: a built-in one's name, or a plugin's."""
     backbone: str = "deepset/tinyroberta-squad2"
-    """A Hugging Face encoder, by name or folder."""
+    """A Hugging Face encoder, by name or folder; or `bidaf` or `tree-lstm`."""
+    words: str = "en_core_web_md"
+    """The spaCy pipeline of `bidaf` and `tree-lstm`, by name or folder."""
     rounds: int = Field(4, ge=1)
     """Rounds of training."""
     seed: int = 0
@@ -256,6 +259,9 @@ class Settings(Section):
     hyper: HyperSettings = HyperSettings()
     train: TrainSettings = TrainSettings()
     reading: ReadingSettings = ReadingSettings()
+    rank: RankSettings = RankSettings()
+    template: TemplateSettings = TemplateSettings()
+    bidaf: BidafSettings = BidafSettings()
     selection: SelectionSettings = SelectionSettings()
     server: ServerSettings = ServerSettings()
     compression: CompressionSettings = CompressionSettings()

@@ -12,8 +12,11 @@ from pydantic import BaseModel, ValidationError
 from fedqa.config import MAY_CHANGE, ClientFiles, Settings
 from fedqa.errors import InputError
 from fedqa.methods import check_method, find_method, method_code
+from fedqa.plugins import reread_plugins
 from fedqa.seeds import derive_seed
 from fedqa.selection.policies import answering_policy, training_policy
+from fedqa.systems import SCRATCH, SYSTEMS
+from fedqa.systems.combinations import check_combination
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -27,13 +30,15 @@ def load_settings(
 
     Paths come out absolute: a file's are relative to the file, the others to the working folder.
     """
+    reread_plugins()
     tree = _read_experiment(Path(experiment)) if experiment else {}
     if data:
         _assign(tree, "data.paths", [str(path) for path in data])
         _assign(tree, "data.clients", {})
     for key, value in (changes or {}).items():
         _assign(tree, key, value)
-    settings = _with_method_defaults(_anchor_paths(_validate(tree, ""), Path.cwd()))
+    settings = _with_defaults(_anchor_paths(_validate(tree, ""), Path.cwd()))
+    check_combination(find_method(settings))
     check_method(find_method(settings))
     answering_policy(settings), training_policy(settings)  # each refuses an unknown name
     return settings
@@ -75,17 +80,22 @@ def flatten(tree: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def _with_method_defaults(settings: Settings) -> Settings:
-    tree = settings.model_dump(exclude_unset=True)
+def _with_defaults(settings: Settings) -> Settings:
+    """Those of the task, under those of the method, under those of a backbone that is not pretrained."""
+    tree, of_task = settings.model_dump(exclude_unset=True), SYSTEMS[settings.task].defaults
     given = flatten(tree)
-    for key, value in find_method(settings).defaults.items():
+    scratch = SCRATCH.get(given.get("backbone", of_task.get("backbone", "")))
+    method = given.get("method") or (scratch.defaults if scratch else {}).get("method", settings.method)
+    of_method = find_method(settings.model_copy(update={"method": method})).defaults
+    of_method = {**of_method, **SYSTEMS[settings.task].tuned.get(method, {})}
+    for key, value in {**of_task, **of_method, **(scratch.defaults if scratch else {})}.items():
         if key not in given:
             _assign(tree, key, value)
-    return _set_as_in(_validate(tree, f"among the defaults of method={settings.method}: "), settings)
+    return _set_as_in(_validate(tree, f"among the defaults of method={method}: "), settings)
 
 
 def _set_as_in(filled: Model, given: Model) -> Model:
-    """A method's defaults count as unset, so that they do not follow the user's choices to another method."""
+    """Such defaults count as unset, so that they do not follow the user's choices to another method."""
     values = {
         name: _set_as_in(value, getattr(given, name)) if isinstance(value, BaseModel) else value
         for name, value in filled
@@ -154,6 +164,7 @@ def _anchor_paths(settings: Settings, base: Path) -> Settings:
         tree["plugins"] = [anchor(path) for path in settings.plugins]
     if settings.cache.folder:
         tree["cache"]["folder"] = anchor(settings.cache.folder)
-    if Path(anchor(settings.backbone)).is_dir():
-        tree["backbone"] = anchor(settings.backbone)
+    for key, name in (("backbone", settings.backbone), ("words", settings.words)):
+        if name not in SCRATCH and Path(anchor(name)).is_dir():
+            tree[key] = anchor(name)
     return Settings.model_validate(tree)

@@ -27,7 +27,17 @@ LEARNING_CODE = (
 """What decides the weights and the answers, besides the method's own files."""
 BACKBONE_CODE = tuple(
     f"fedqa/model/{name}.py"
-    for name in ("backbone", "batching", "cache", "matrices", "packing", "projections", "source", "stack")
+    for name in (
+        "backbone",
+        "batching",
+        "cache",
+        "encoder",
+        "matrices",
+        "packing",
+        "projections",
+        "source",
+        "stack",
+    )
 )
 """What decides the lower layers' output."""
 

@@ -61,6 +61,12 @@ def sources_of(defined: type) -> Iterator[bytes]:
         yield _sources[name]
 
 
+def reread_plugins() -> None:
+    """Only new settings see an edit, so a run keeps the code that it began with."""
+    _read.cache_clear()
+
+
+@cache
 def _read(path: str) -> bytes:
     try:
         return Path(path).read_bytes()

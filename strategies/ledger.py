@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
+from fedqa.methods.method import Route
 from strategies.link import Exchange
 
-Route = Literal["star", "peers", "none"]
 """How weights travel. With `none`, all traffic is measurement."""
 
 

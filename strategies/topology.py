@@ -6,16 +6,12 @@ from fedqa.config import Settings
 from fedqa.errors import InputError
 from fedqa.methods import find_method
 from fedqa.seeds import derive_seed
-from strategies.ledger import Route
 
 
 class Topology:
     def __init__(self, settings: Settings, names: list[str]) -> None:
         self._settings, self._names, method = settings, names, find_method(settings)
-        self._pools = method.pools
-        self.route: Route = "star" if settings.topology == "star" else "peers"
-        if method.pools or not method.shares:
-            self.route = "none"
+        self._pools, self.route = method.pools, method.route
         if self.route == "peers":
             self._check()
 

@@ -7,22 +7,23 @@ from itertools import chain
 import numpy as np
 import torch
 
-from clients.training import gold_hearsay, train
+from clients.training import train
 from experiments.bench.measure import timed
 from experiments.bench.rate import product_rate
 from experiments.bench.stock import BATCH_SIZE, Feature, Stock
 from fedqa.config import Settings
-from fedqa.data.dialogue import Dialogue, Shard
+from fedqa.data.dialogue import Dialogue
+from fedqa.data.item import Shard
 from fedqa.data.shards import load_shards
 from fedqa.methods import find_method
 from fedqa.model.backbone import Backbone
 from fedqa.model.hardware import use_threads
 from fedqa.model.tokenizer import Tokenizer
-from fedqa.model.trainable import Trainable
 from fedqa.tasks.reading.condition import describe_client
 from fedqa.tasks.reading.conversation import converse, gold_query
 from fedqa.tasks.reading.decoding import Calibration
 from fedqa.tasks.reading.evidence import Model
+from fedqa.tasks.reading.task import Reading
 from fedqa.tasks.reading.windows import lay_out
 
 STOCK_TRAINING_BATCHES, STOCK_EVALUATION_BATCHES = 5, 10
@@ -67,19 +68,17 @@ def our_passes(settings: Settings) -> dict[str, float]:
     """`settings.cache` must be empty. Evaluation is whole: own history, decoding and confidence."""
     use_threads(settings)
     backbone, shards = Backbone(settings), load_shards(settings.data)
-    trainable = Trainable(settings, backbone, describe_client(backbone, settings, shards[0].val, 0))
 
     def tokens(dialogues: Sequence[Dialogue]) -> int:
         return _count_tokens(backbone.tokenizer, settings, dialogues)
 
     training, test = _pooled(shards, "train"), _pooled(shards, "test")
     sample = _sample(training)
+    task = Reading(settings, backbone, shards[0], sample)
+    trainable = task.trainable(describe_client(backbone, settings, shards[0].val, 0))
     scale = tokens(training) / tokens(sample) / settings.train.epochs
-    cold, cached = (
-        scale * timed(lambda: train(trainable, backbone, settings, sample, gold_hearsay(sample), 0))
-        for _ in range(2)
-    )
-    model = Model.of(settings, backbone, trainable)
+    cold, cached = (scale * timed(lambda: train(trainable, task, 1, None, 0)) for _ in range(2))
+    model = Model.of(trainable.fixed())
     asked = _sample(test)
     seconds = timed(lambda: list(converse(model.read, settings, Calibration(polar=True), asked)))
     weights = sum(

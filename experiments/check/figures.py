@@ -9,7 +9,8 @@ from typing import Any, get_args
 from experiments.estimate import estimate_seconds
 from fedqa.config import Settings
 from fedqa.data.corpus import Corpus
-from fedqa.data.dialogue import Dialogue, Kind, Shard
+from fedqa.data.dialogue import Dialogue, Kind
+from fedqa.data.item import Shard
 from fedqa.data.notes import Note, Outcome, count
 from fedqa.data.splits import SPLITS, by_passage, split_shard
 from fedqa.errors import InputError
@@ -66,7 +67,7 @@ def check_figures(corpus: Corpus, settings: Settings) -> Figures:
     return {"clients": clients, "files": files, "weighting": settings.weighting, "estimated_seconds": seconds}
 
 
-def _sizes(passages: Mapping[int, list[Dialogue]]) -> Figures:
+def _sizes(passages: Mapping[int, list[Any]]) -> Figures:
     dialogues = list(chain(*passages.values()))
     turns = [turn for dialogue in dialogues for turn in dialogue.turns]
     answers = [turn.answer for turn in turns if turn.answer]

@@ -6,7 +6,7 @@ from typing import Any
 from clients.node import Node
 from experiments.engines.local import send_to
 from fedqa.config import OWNER_ONLY, DataSettings, Settings
-from fedqa.data.dialogue import Shard
+from fedqa.data.item import Shard
 from fedqa.data.shards import load_shards
 from strategies.handshake import Federation, shake_hands
 from strategies.loop import federate

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from fedqa.data.dialogue import Dialogue, Shard
+from fedqa.data.dialogue import Dialogue
+from fedqa.data.item import Shard
 from fedqa.data.splits import passage_key
 from fedqa.errors import InputError
 from fedqa.report.results import Prediction, read_result

@@ -24,6 +24,7 @@ from fedqa.relay import Relay
 from fedqa.report.formats import counted
 from fedqa.run_config import RunConfig
 from fedqa.seam import WorkerDied
+from fedqa.systems import SCRATCH
 from strategies.handshake import FLOWER_LOG, read_config
 from strategies.lock import locked
 
@@ -127,10 +128,10 @@ def _count_gpus(settings: Settings) -> int:
 def refuse_bad_input(settings: Settings, folder: Path) -> None:
     """Finds what it cheaply can before Ray starts. The rest comes back through the relay."""
     read_config(folder)
-    load_shards(settings.data)
+    load_shards(settings.data, settings.task)
     if settings.ray.address:
         check_address(settings.ray.address)
-    if not _is_on_this_machine(settings.backbone):
+    if settings.backbone not in SCRATCH and not _is_on_this_machine(settings.backbone):
         from fedqa.model.source import load_pretrained
 
         # Here the download happens once, with the user's own proxy settings.

@@ -8,14 +8,13 @@ from pathlib import Path
 
 from fedqa.config import DataSettings
 from fedqa.data.containers.dispatch import SUFFIXES, unzipped_name
-from fedqa.data.dialogue import Dialogue
+from fedqa.data.item import Item
 from fedqa.data.names import safe_names
 from fedqa.data.notes import Note, abridge
 from fedqa.data.partitions import Holdings, partition
-from fedqa.data.read import DataFile, read_dialogues
+from fedqa.data.read import DataFile
+from fedqa.data.sources import read_file, sample_corpus
 from fedqa.errors import InputError
-
-SAMPLE_CORPUS = Path(__file__).with_name("sample")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,9 +26,9 @@ class Corpus:
     notes: dict[str, list[Note]]
 
 
-def read_corpus(data: DataSettings) -> Corpus:
-    read = cache(lambda path: read_dialogues(path, data.columns))
-    roots = [Path(path) for path in data.paths] if data.paths or data.clients else [SAMPLE_CORPUS]
+def read_corpus(data: DataSettings, task: str = "reading") -> Corpus:
+    read = cache(lambda path: read_file(task, path, data.columns))
+    roots = [Path(path) for path in data.paths] if data.paths or data.clients else [sample_corpus(task)]
     file_labels = _file_labels(list(dict.fromkeys(path for root in roots for path in _files_in(root))))
     uses = [(path, None, "train") for path in file_labels] + [
         (Path(path), name, split)
@@ -54,7 +53,7 @@ def read_corpus(data: DataSettings) -> Corpus:
     )
 
 
-def _label(dialogue: Dialogue, file_label: str) -> str:
+def _label(dialogue: Item, file_label: str) -> str:
     return dialogue.fields.get("domain", file_label)
 
 

@@ -1,8 +1,9 @@
-"""What every reader produces and every task consumes."""
+"""The data of the reading task."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import ClassVar, Literal
 
 Kind = Literal["span", "yes", "no", "unanswerable"]
 Benchmark = Literal["coqa", "quac", "squad"]
@@ -51,13 +52,21 @@ class Dialogue:
     turns: tuple[Turn, ...]
     benchmark: Benchmark = "squad"
     fields: Mapping[str, str] = field(default_factory=dict)
+    unit: ClassVar[str] = "passage"
 
+    @property
+    def group(self) -> str:
+        return self.passage
 
-@dataclass(frozen=True, slots=True)
-class Shard:
-    """One client's dialogues. `name` is safe to use as a folder's name on every system."""
+    @property
+    def size(self) -> int:
+        return len(self.turns)
 
-    name: str
-    train: tuple[Dialogue, ...]
-    val: tuple[Dialogue, ...]
-    test: tuple[Dialogue, ...]
+    def content(self) -> bytes:
+        turns = [
+            (turn.id, turn.question, turn.references, answer and (answer.kind, answer.start, answer.end))
+            for turn in self.turns
+            for answer in [turn.answer]
+        ]
+        rewrites = "".join(turn.rewrite for turn in self.turns)
+        return (json.dumps([self.id, self.benchmark, self.passage, turns]) + rewrites).encode()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from fedqa.data.dialogue import Dialogue
+from fedqa.data.item import Item
 
 Outcome = Literal["dropped", "skipped", "repaired", "weak", "merged", "repeated"]
 
@@ -17,7 +17,7 @@ class Note:
     outcome: Outcome
     place: str
     cause: str
-    dialogue: Dialogue | None = field(default=None, repr=False, compare=False)
+    dialogue: Item | None = field(default=None, repr=False, compare=False)
 
 
 def count(notes: Iterable[Note], outcome: Outcome) -> int:

@@ -10,15 +10,15 @@ from random import Random
 
 from fedqa.config import DataSettings
 from fedqa.data.columns import field_name
-from fedqa.data.dialogue import Dialogue
+from fedqa.data.item import Item
 from fedqa.data.splits import SPLITS, by_passage
 from fedqa.errors import InputError
 from fedqa.seeds import derive_seed
 
-Holdings = dict[str, dict[str, list[Dialogue]]]
+Holdings = dict[str, dict[str, list[Item]]]
 """Dialogues by client and by the split of their file. What is yet to be split is under "train"."""
 
-Passage = list[Dialogue]
+Passage = list[Item]
 Groups = dict[str, list[Passage]]
 Deal = Iterator[tuple[int, list[Passage]]]
 
@@ -41,7 +41,8 @@ def partition(sources: Holdings, data: DataSettings) -> Holdings:
 
     count, total = data.client_count, sum(map(len, groups["train"].values()))
     if total < count:
-        raise InputError(f"data.client_count={count} is more than the {total} passages that there are")
+        unit = next(iter(sources.values()))["train"][0].unit
+        raise InputError(f"data.client_count={count} is more than the {total} {unit}s that there are")
     names = [f"client-{number:0{len(str(count))}}" for number in range(1, count + 1)]
     clients = {name: clients[name] for name in names}
     sizes = _sizes(count, data)
@@ -82,7 +83,7 @@ def _groups(sources: Holdings, split: str, data: DataSettings) -> Groups:
             f"data.partition: no record has a field '{data.partition}'; did you mean '{nearest}'?"
         )
 
-    def value(dialogue: Dialogue, key: int) -> str:
+    def value(dialogue: Item, key: int) -> str:
         if field == "domain":
             return dialogue.fields.get("domain", domains[id(dialogue)])
         if field == "article":

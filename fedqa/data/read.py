@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Generic
 
 from fedqa.data.assemble import assemble
 from fedqa.data.columns import Columns
@@ -14,21 +15,22 @@ from fedqa.data.formats.chat import chat_drafts, is_chat
 from fedqa.data.formats.coqa import coqa_draft
 from fedqa.data.formats.rows import row_drafts
 from fedqa.data.formats.squad import squad_drafts
+from fedqa.data.item import AnyItem
 from fedqa.data.notes import Note
 from fedqa.data.refusal import refuse_if_unusable
 from fedqa.errors import InputError
 
 
-@dataclass(frozen=True, slots=True)
-class DataFile:
+@dataclass(frozen=True)
+class DataFile(Generic[AnyItem]):
     path: Path
-    dialogues: tuple[Dialogue, ...]
+    dialogues: tuple[AnyItem, ...]
     notes: tuple[Note, ...]
 
 
 def read_dialogues(
     path: str | Path, columns: Mapping[str, str] | None = None, need_answers: bool = True
-) -> DataFile:
+) -> DataFile[Dialogue]:
     """Without `need_answers`, every turn that can be asked is kept, in file order, whatever its answer."""
     named = Columns(columns or {})
     skipped: list[Note] = []

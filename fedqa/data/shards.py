@@ -1,12 +1,11 @@
 """From the data settings to each client's shard."""
 
 import hashlib
-import json
 import logging
 
 from fedqa.config import DataSettings
 from fedqa.data.corpus import read_corpus
-from fedqa.data.dialogue import Shard
+from fedqa.data.item import Shard
 from fedqa.data.notes import Outcome, count
 from fedqa.data.splits import split_shard
 
@@ -17,9 +16,9 @@ _WARNED_OF: dict[Outcome, str] = {
 }
 
 
-def load_shards(data: DataSettings) -> list[Shard]:
+def load_shards(data: DataSettings, task: str = "reading") -> list[Shard]:
     """Every client's shard, in name order."""
-    corpus = read_corpus(data)
+    corpus = read_corpus(data, task)
     shards = [split_shard(name, given, data) for name, given in corpus.clients.items()]
     for file in corpus.files:
         counts = {what: count(file.notes, outcome) for outcome, what in _WARNED_OF.items()}
@@ -32,13 +31,7 @@ def shard_digest(shard: Shard) -> str:
     """A short hash of what the client trains and is scored on, wherever its files lie."""
     digest = hashlib.sha256()
     for split in (shard.train, shard.val, shard.test):
-        for dialogue in split:
-            turns = [
-                (turn.id, turn.question, turn.references, answer and (answer.kind, answer.start, answer.end))
-                for turn in dialogue.turns
-                for answer in [turn.answer]
-            ]
-            digest.update(json.dumps([dialogue.id, dialogue.benchmark, dialogue.passage, turns]).encode())
-            digest.update("".join(turn.rewrite for turn in dialogue.turns).encode())
+        for item in split:
+            digest.update(item.content())
         digest.update(b"\n")
     return digest.hexdigest()[:16]

@@ -1,12 +1,15 @@
-"""A client's dialogues into training, validation and test, a whole passage at a time."""
+"""A client's dialogues into training, validation and test, a whole passage at a time.
+
+Where a task has no passages, its items' `group` stands for one.
+"""
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 
 from fedqa.config import DataSettings
-from fedqa.data.dialogue import Dialogue, Shard
+from fedqa.data.item import Item, Shard
 from fedqa.errors import InputError
 from fedqa.seeds import derive_seed
 
@@ -18,14 +21,14 @@ def passage_key(passage: str) -> int:
     return derive_seed("".join(passage.split()))
 
 
-def by_passage(dialogues: Iterable[Dialogue]) -> dict[int, list[Dialogue]]:
-    passages: dict[int, list[Dialogue]] = defaultdict(list)
-    for passage, neighbours in groupby(dialogues, key=lambda dialogue: dialogue.passage):
+def by_passage(dialogues: Iterable[Item]) -> dict[int, list[Item]]:
+    passages: dict[int, list[Item]] = defaultdict(list)
+    for passage, neighbours in groupby(dialogues, key=lambda dialogue: dialogue.group):
         passages[passage_key(passage)].extend(neighbours)
     return passages
 
 
-def split_shard(name: str, given: Mapping[str, Sequence[Dialogue]], data: DataSettings) -> Shard:
+def split_shard(name: str, given: Mapping[str, Sequence[Item]], data: DataSettings) -> Shard:
     """`given` has "train", and "val" or "test" where those have files of their own."""
     passages = {split: by_passage(dialogues) for split, dialogues in given.items()}
     if empty := [split for split in given if not given[split]]:
@@ -36,8 +39,8 @@ def split_shard(name: str, given: Mapping[str, Sequence[Dialogue]], data: DataSe
     total = len(train)
     if total <= len(wanted):
         raise InputError(
-            f"client '{name}' has too few passages: {total}, where training, validation and test each need "
-            "one of their own; give it more data or use fewer clients"
+            f"client '{name}' has too few {given['train'][0].unit}s: {total}, where training, validation "
+            "and test each need one of their own; give it more data or use fewer clients"
         )
     order = sorted(train, key=lambda passage: derive_seed(data.split_seed, "split", passage))
     if data.folds:
@@ -57,7 +60,9 @@ def split_shard(name: str, given: Mapping[str, Sequence[Dialogue]], data: DataSe
     )
 
 
-def _fold(name: str, order: Sequence[int], given: Collection[str], folds: int, fold: int) -> slice:
+def _fold(
+    name: str, order: Sequence[int], given: Mapping[str, Sequence[Item]], folds: int, fold: int
+) -> slice:
     """The tested one of `folds` parts of `order`, which differ in size by one at most."""
     if "test" in given:
         raise InputError(f"client '{name}' has a test file of its own, so data.folds cannot cut its test")
@@ -66,13 +71,14 @@ def _fold(name: str, order: Sequence[int], given: Collection[str], folds: int, f
     total = len(order)
     if total < folds or total - math.ceil(total / folds) < 1 + ("val" not in given):
         raise InputError(
-            f"client '{name}' has too few passages for {folds} folds: {total}, where each fold needs one to "
-            "test and leaves others for training and validation; give it more data or change the folds"
+            f"client '{name}' has too few {given['train'][0].unit}s for {folds} folds: {total}, "
+            "where each fold needs one to test and leaves others for training and validation; "
+            "give it more data or change the folds"
         )
     return slice(fold * total // folds, (fold + 1) * total // folds)
 
 
-def _shuffled(passages: Mapping[int, list[Dialogue]], seed: int) -> tuple[Dialogue, ...]:
+def _shuffled(passages: Mapping[int, list[Item]], seed: int) -> tuple[Item, ...]:
     ranked = {
         derive_seed(seed, "order", passage, position): dialogue
         for passage, dialogues in passages.items()

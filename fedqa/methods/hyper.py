@@ -1,6 +1,9 @@
 """Patches from a client-conditional hypernetwork (C2A, Kim et al. 2023; FLMatchQA), and its references."""
 
+from fedqa.config import Settings
+from fedqa.methods.fedavg import FedAvg
 from fedqa.methods.method import Method
+from fedqa.systems import SCRATCH
 
 
 class Hyper(Method):
@@ -11,18 +14,25 @@ class Hyper(Method):
     rates_tried = (0.002, 0.005, 0.012)
 
 
-class Local(Method):
+class Reference(Method):
+    """Trains what `hyper` does, or all of a backbone that is not pretrained."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.trains = (FedAvg if settings.backbone in SCRATCH else Hyper).trains
+        self.shares = self.trains if self.pools else ()
+
+
+class Local(Reference):
     name = "local"
-    trains = ("hyper", "head")
     defaults = {"train.learning_rate": 2e-3}
     rates_tried = (0.0008, 0.002, 0.005, 0.012)
 
 
-class Central(Method):
+class Central(Reference):
     """One model, trained on all clients' turns together. Each client calibrates it for itself."""
 
     name = "central"
-    trains = shares = ("hyper", "head")
     pools = True
     defaults = {"train.learning_rate": 8e-4}
     rates_tried = (0.0008, 0.002, 0.005)

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
 from fedqa.config import Settings
 from fedqa.payload import Weights
 
+Route = Literal["star", "peers", "none"]
 PARTS = ("hyper", "patch", "lora_A", "lora_B", "backbone", "norm", "head")
 """Each weight's name starts with its part's."""
 
@@ -18,7 +19,7 @@ class Batch:
     loss: Any
     """The task's own: mainly the mean cross-entropy of the pairs below."""
     log_chances: list[Any]
-    """One distribution for each start and each end."""
+    """One distribution for each target: in reading, each start and each end."""
     targets: list[int]
     parameters: Mapping[str, Any]
 
@@ -71,8 +72,8 @@ class Method:
     """`trains` and `shares` hold parts, or longer beginnings of weights' names, such as `hyper.up.F`."""
 
     name: ClassVar[str]
-    trains: ClassVar[tuple[str, ...]] = ()
-    shares: ClassVar[tuple[str, ...]] = ()
+    trains: tuple[str, ...] = ()
+    shares: tuple[str, ...] = ()
     pools: ClassVar[bool] = False
     """Whether one trainer reads every client's data."""
     defaults: ClassVar[Mapping[str, Any]] = {}
@@ -101,6 +102,13 @@ class Method:
     @property
     def parts(self) -> frozenset[str]:
         return frozenset(name.partition(".")[0] for name in self.trains)
+
+    @property
+    def route(self) -> Route:
+        """Where updates go."""
+        if self.pools or not self.shares:
+            return "none"
+        return "star" if self.settings.topology == "star" else "peers"
 
     def split(self, weights: Weights) -> tuple[Weights, Weights]:
         """(shared, private). A method that shares nothing does not share the head either."""

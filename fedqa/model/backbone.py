@@ -1,10 +1,10 @@
-"""The encoder that all clients share: tokens and a patch in, the features of its QA head out."""
+"""The pretrained transformer that all clients share: tokens and a patch in, features out."""
 
 import platform
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Sequence, Set
 from contextlib import ExitStack
 from functools import partial
-from typing import TypeVar
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -19,33 +19,36 @@ from fedqa.methods import find_method
 from fedqa.model.anatomy import trace_anatomy
 from fedqa.model.batching import Packer, Padder, Part
 from fedqa.model.cache import LayerCache
+from fedqa.model.encoder import TextEncoder
 from fedqa.model.hardware import choose_device, choose_precision, has_onednn
 from fedqa.model.packing import PACKED
 from fedqa.model.patch import Patch
 from fedqa.model.projections import speed_up
 from fedqa.model.replaceable import LORA, WHOLE, first_lora_weights, inject_lora, own_weights
-from fedqa.model.source import load_pretrained
+from fedqa.model.source import load_pretrained, save_pretrained
 from fedqa.model.stack import Route, Stack
 from fedqa.model.tokenizer import Tokenizer, Tokens
 
-Item = TypeVar("Item")
-TOKEN_BUDGETS = {"cpu": 0, "cuda": 32768}
 PROBE = (
     'Who rang the bell in 1924? "Nobody knows," said Dr. Okafor, the keeper of the old tower (built '
     "for $300). It rang twice, at six; then the harbour was quiet again, and the fishermen went home."
 )
 
 
-class Backbone:
+class Backbone(TextEncoder):
     def __init__(
-        self, settings: Settings, revision: str | None = None, parts: Set[str] | None = None
+        self,
+        settings: Settings,
+        revision: str | None = None,
+        parts: Set[str] | None = None,
+        bundled: Path | None = None,
     ) -> None:
-        """`parts` are those that differ between clients; by default those that the method trains."""
         self._parts = (find_method(settings).parts if parts is None else parts) & (LORA | WHOLE)
         frozen = not self._parts & WHOLE
         self.device = choose_device(settings.device)
         self.precision = choose_precision(settings, self.device, frozen)
-        self.pretrained = load_pretrained(settings.backbone, revision)
+        self.pretrained = load_pretrained(str(bundled or settings.backbone), None if bundled else revision)
+        self.revision, self.has_head = self.pretrained.revision, self.pretrained.has_head
         self.tokenizer = Tokenizer(self.pretrained.tokenizer, self.pretrained.max_length)
         model = self.pretrained.model.to(self.device)
         self._batcher = Padder(self.pretrained, self.device)
@@ -60,6 +63,7 @@ class Backbone:
             raise InputError(f"patch.layers={self.patched_layers}, but the backbone has {self.depth} layers")
         first_patched = self.depth - self.patched_layers
         self.stack = Stack(model, anatomy, settings.patch.kind, first_patched)
+        self.sites = self.stack.sites
         # peft's layers sit inside the encoder's, so where those share weights all of them change.
         is_shared = bool(self._parts & LORA) and len(set(anatomy.layers)) < self.depth
         self._split = first_patched if frozen and not is_shared else 0
@@ -81,6 +85,10 @@ class Backbone:
         self._cache = self._open_cache(settings)
         self._built_for = self._needs(settings, self._parts)
 
+    @classmethod
+    def bundle(cls, settings: Settings, revision: str, folder: Path) -> None:
+        save_pretrained(settings.backbone, revision, folder)
+
     @property
     def packed(self) -> bool:
         return isinstance(self._batcher, Packer)
@@ -89,22 +97,16 @@ class Backbone:
         return self._needs(settings, find_method(settings).parts & (LORA | WHOLE)) == self._built_for
 
     def replaceable(self, random: torch.Generator) -> dict[str, Tensor]:
-        """The first values, in fp32, of the parameters that a client may replace."""
         return self._checkpoint | first_lora_weights(self.pretrained.model, random)
 
     def encode(
         self, inputs: Sequence[Tokens], patch: Patch | None, keep: Sequence[np.ndarray] | None = None
     ) -> list[Tensor]:
-        """Features [length, width] of each input, in fp32.
-
-        `keep` gives the places of the tokens that go on into the patched layers, and then only they come out.
-        """
         parts = list(map(Part, inputs, keep) if keep else map(Part.whole, inputs))
         route = Route(patch=patch and patch.to(self.device, self.dtype))
         return [features.float() for features in self._run_patched_layers(parts, route)]
 
     def encode_with_dropout(self, tokens: Tokens, patch: Patch, rate: float, seed: int) -> Tensor:
-        """As `encode`, with the masks of `seed` at each of the encoder's own dropout modules."""
         random = torch.Generator(self.device).manual_seed(seed)
 
         def drop(_: torch.nn.Module, __: object, output: Tensor) -> Tensor:
@@ -126,23 +128,6 @@ class Backbone:
             self._run_patched_layers([Part.whole(tokens)], Route(stop=self.depth - 1, watch=seen.append))
             means.append(torch.cat(seen)[:, : len(tokens)].float().mean(1))
         return normalize(torch.stack(means), dim=-1)
-
-    def fill_batches(self, items: Iterable[Item], length: Callable[[Item], int]) -> Iterator[list[Item]]:
-        """Groups in order, each within the device's budget of tokens for a pass without gradients.
-
-        One window fills a CPU, and taken alone it owes no bit to batch mates or to cache hits.
-        """
-        batch: list[Item] = []
-        room = 0
-        for item in items:
-            if length(item) > room:
-                if batch:
-                    yield batch
-                batch, room = [], TOKEN_BUDGETS[self.device.type]
-            batch.append(item)
-            room -= length(item)
-        if batch:
-            yield batch
 
     def _run_patched_layers(self, parts: Sequence[Part], route: Route) -> list[Tensor]:
         if self._split:

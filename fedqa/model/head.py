@@ -1,4 +1,4 @@
-"""The head: from the backbone's features to start and end logits."""
+"""The head of the reading task: from the backbone's features to start and end logits."""
 
 from dataclasses import dataclass
 
@@ -95,11 +95,12 @@ class PrivateHead(nn.Module):
         self._sizes, paces = [width, 1, width, CUES], torch.tensor([0.3, 2.0, 0.8, 3.0])
         self.pace = nn.Buffer(paces.repeat_interleave(torch.tensor(self._sizes)))
         self.offset = nn.Parameter(torch.zeros(len(self.pace)))
+        self.generated_size = len(self.pace)
         self.polar_counts = nn.Buffer(polar_counts)
         self.masks = nn.Buffer(draw_masks(settings, width, random))
         self.attention = nn.Parameter(torch.zeros(width)) if attends else None
 
-    def forward(self, generated: Tensor | None) -> Head:
+    def forward(self, generated: Tensor | None) -> dict[str, Tensor]:
         own = (
             self.offset * self.pace * UNAIDED_PACE
             if generated is None
@@ -119,4 +120,4 @@ class PrivateHead(nn.Module):
             cue_weight,
             self.masks[:1] if training else self.masks,
             self.attention,
-        )
+        ).tensors()

@@ -16,12 +16,14 @@ GATE_SCALE = 10  # lets a gate open as fast as the other weights move under one 
 class Condition:
     """What describes a client. It never leaves it."""
 
-    label: Tensor
-    """Its distribution of answer kinds, [kinds]."""
+    counts: Tensor
+    """How often each kind of answer occurs, [kinds]."""
     context: Tensor
     """Its typical input to each patched layer, [layers, width]."""
-    polar_counts: Tensor
-    """How many of its training answers are yes, and how many no. Only its head reads these."""
+
+    @property
+    def label(self) -> Tensor:
+        return self.counts / self.counts.sum()
 
 
 class Generator(nn.Module):

@@ -1,5 +1,9 @@
 """Everything that a client trains, by part: the hypernetwork, plain patches, the backbone's own, the head."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -7,14 +11,12 @@ from fedqa.config import Settings
 from fedqa.errors import InputError
 from fedqa.methods import find_method
 from fedqa.methods.method import is_among
-from fedqa.model.backbone import Backbone
-from fedqa.model.head import Head, PrivateHead
+from fedqa.model.encoder import Encoder
 from fedqa.model.hypernetwork import Condition, Hypernetwork
 from fedqa.model.patch import Patch, PlainPatches
 from fedqa.model.replaceable import part_of
 from fedqa.payload import Weights
 from fedqa.seeds import derive_seed
-from fedqa.selection.policies import training_policy
 
 
 def first_randomness(settings: Settings) -> torch.Generator:
@@ -22,24 +24,37 @@ def first_randomness(settings: Settings) -> torch.Generator:
     return torch.Generator().manual_seed(derive_seed(settings.seed, "first weights"))
 
 
-class Trainable:
-    """Starts from the same weights at every client."""
+@dataclass(frozen=True)
+class Fixed:
+    """One client's model, with its weights as they were at one time."""
 
-    def __init__(self, settings: Settings, backbone: Backbone, condition: Condition) -> None:
-        method, sites = find_method(settings), backbone.stack.sites
-        random = first_randomness(settings)
-        self._kind = settings.patch.kind
+    settings: Settings
+    backbone: Encoder
+    patch: Patch
+    head: dict[str, Tensor]
+
+
+class Trainable:
+    """Starts from the same weights at every client.
+
+    A head is a module that says how many weights a hypernetwork should make for it, in `generated_size`.
+    Called with those, or with None under another method, it gives its tensors by name.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        backbone: Encoder,
+        condition: Condition,
+        make_head: Callable[[torch.Generator], Any],
+    ) -> None:
+        method, sites, random = find_method(settings), backbone.sites, first_randomness(settings)
+        self._settings, self._backbone = settings, backbone
         self._modules = nn.ModuleDict()
-        self._modules["head"] = head = PrivateHead(
-            backbone.head_start,
-            settings.selection,
-            condition.polar_counts,
-            random,
-            training_policy(settings).attends,
-        )
+        self._modules["head"] = head = make_head(random)
         if "hyper" in method.parts:
             self._modules["hyper"] = Hypernetwork(
-                settings.hyper, settings.patch, sites, len(head.offset), condition, random
+                settings.hyper, settings.patch, sites, head.generated_size, condition, random
             )
         if "patch" in method.parts:
             self._modules["patch"] = PlainPatches(settings.patch, sites, random)
@@ -56,14 +71,21 @@ class Trainable:
             name: value for name, value in self.parameters.items() if is_among(name, method.trains)
         }
 
-    def __call__(self) -> tuple[Patch, Head]:
+    def __call__(self) -> tuple[Patch, dict[str, Tensor]]:
         tensors, generated = dict(self._replacements), None
         if "hyper" in self._modules:
             patch, generated = self._modules["hyper"]()
             tensors |= patch.tensors()
         if "patch" in self._modules:
             tensors |= dict(self._modules["patch"].named_parameters())
-        return Patch.of(self._kind, tensors), self._modules["head"](generated)
+        return Patch.of(self._settings.patch.kind, tensors), self._modules["head"](generated)
+
+    @torch.no_grad()
+    def fixed(self) -> Fixed:
+        patch, head = self()
+        return Fixed(
+            self._settings, self._backbone, Patch.of(patch.kind, _copied(patch.tensors())), _copied(head)
+        )
 
     def weights(self) -> Weights:
         return {name: value.detach().to("cpu", copy=True).numpy() for name, value in self.parameters.items()}
@@ -71,3 +93,7 @@ class Trainable:
     def assign(self, weights: Weights) -> None:
         for name, array in weights.items():
             self.parameters[name].data.copy_(torch.tensor(array))
+
+
+def _copied(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {name: tensor.detach().clone() for name, tensor in tensors.items()}

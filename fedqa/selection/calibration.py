@@ -1,6 +1,7 @@
 """How well a predicted rate matches the observed one, and the temperature that matches it best."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -32,6 +33,16 @@ def reliability(predicted: np.ndarray, observed: np.ndarray) -> list[dict[str, f
         }
         for inside in members
     ]
+
+
+def calibration_figures(confidence: np.ndarray, correct: np.ndarray) -> dict[str, Any]:
+    return {
+        "ece": calibration_error(confidence, correct),
+        "brier": np.square(confidence - correct).mean(),
+        "constant_brier": correct.var(),
+        "perfect_ece": perfect_error(confidence),
+        "reliability": {"confidence": reliability(confidence, correct)},
+    }
 
 
 def fit_temperature(predict: Callable[[np.ndarray], np.ndarray], observed: np.ndarray) -> float:

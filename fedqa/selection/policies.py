@@ -15,6 +15,8 @@ class Policy:
     """Whether evaluation keeps an answer by a fitted threshold on its trust. Otherwise that must reach 1."""
     attends: ClassVar[bool] = False
     """Whether the model reads each earlier answer in a pass of its own, and learns to weigh the passes."""
+    hears: ClassVar[bool] = True
+    """Whether it ever trusts a predicted answer. Otherwise step 2 needs no pass to predict them."""
     uses_gold: ClassVar[bool] = False
 
     def trust(self, confidence: float, uncertainty: float) -> float:
@@ -35,6 +37,7 @@ class KeepAll(Policy):
 
 class KeepNone(Policy):
     name = "none"
+    hears = False
 
     def trust(self, confidence: float, uncertainty: float) -> float:
         return 0

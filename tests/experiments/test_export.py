@@ -14,8 +14,8 @@ from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 import fedqa
 from experiments.cli import main
-from fedqa.data.corpus import SAMPLE_CORPUS as SAMPLE
 from fedqa.data.read import read_dialogues
+from fedqa.data.sources import SAMPLE_CORPUS as SAMPLE
 from fedqa.files import read_json, read_json_lines
 from fedqa.model.backbone import TOKEN_BUDGETS
 from fedqa.tasks.reading.windows import Query
@@ -161,7 +161,7 @@ def test_chat_shows_the_answer_in_its_passage_as_plain_text(model, tmp_path, cap
 def test_a_newcomer_gets_its_own_patch_from_the_servers_files_alone(run, model, tmp_path, monkeypatch):
     public = shutil.copytree(run, tmp_path / "public", ignore=shutil.ignore_patterns("clients"))
     rising = iter(range(100))
-    monkeypatch.setattr("clients.client.mean_f1", lambda turns: next(rising))
+    monkeypatch.setattr("fedqa.tasks.reading.task.mean_f1", lambda turns: next(rising))
     scores = fedqa.join(public, SAMPLE / "tales.json", tmp_path / "new", set={"cache.gigabytes": 0})
     assert (scores["name"], scores["round"]) == ("tales", 3)
     new, old = (fedqa.Reader.load(folder).model for folder in (tmp_path / "new", model))

@@ -20,7 +20,7 @@ def test_after_fedsa_lora_a_newcomer_trains_its_own_b(
 ):
     run = finish(tmp_path / "run", tiny_changes | QUICK | {"method": "fedsa-lora", "topology": "complete"})
     rising = iter(range(99))
-    monkeypatch.setattr("clients.client.mean_f1", lambda turns: next(rising))
+    monkeypatch.setattr("fedqa.tasks.reading.task.mean_f1", lambda turns: next(rising))
     fedqa.join(run, single_turns, tmp_path / "model", set={"cache.gigabytes": 0})
     weights = load_file(tmp_path / "model/model.safetensors")
     assert all(array.any() for name, array in weights.items() if "lora_B" in name)

@@ -1,8 +1,8 @@
 import pytest
 
 from experiments.scoring import score_file
-from fedqa.data.corpus import SAMPLE_CORPUS
 from fedqa.data.read import read_dialogues
+from fedqa.data.sources import SAMPLE_CORPUS
 from fedqa.errors import InputError
 from fedqa.files import read_json, write_json, write_json_lines
 from fedqa.scores.submission import submission_text

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from filelock import FileLock
 
-import clients.client
 from fedqa.data.shards import load_shards
 from fedqa.errors import InputError, RunError
 from fedqa.experiment import load_settings
@@ -193,7 +192,7 @@ def test_a_failing_client_is_named_its_text_stays_with_it_and_rounds_are_kept(ru
         monkeypatch.context() as patched,
         pytest.raises(RunError, match="'helpdesk' failed: ValueError") as caught,
     ):
-        patched.setattr(clients.client, "predicted_hearsay", fail)
+        patched.setattr("fedqa.tasks.reading.task.predicted_hearsay", fail)
         run()
     assert "secret" not in str(caught.value)
     assert "a secret sentence" in (tmp_path / "run/clients/helpdesk/error.txt").read_text()

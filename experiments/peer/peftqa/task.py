@@ -5,7 +5,7 @@ from functools import cache
 import torch
 
 from experiments.bench.stock import Feature, Stock
-from fedqa.data.dialogue import Shard
+from fedqa.data.item import Shard
 from fedqa.data.shards import load_shards
 from fedqa.experiment import load_settings
 from fedqa.model.hardware import worker_threads

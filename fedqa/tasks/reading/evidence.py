@@ -4,18 +4,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 import torch
 from numpy.lib.stride_tricks import sliding_window_view
 
 from fedqa.config import Settings
-from fedqa.model.backbone import Backbone
+from fedqa.model.encoder import TextEncoder
 from fedqa.model.head import Head
 from fedqa.model.patch import Patch
 from fedqa.model.tokenizer import Tokens
-from fedqa.model.trainable import Trainable
+from fedqa.model.trainable import Fixed
 from fedqa.selection.policies import answering_policy
 from fedqa.tasks.reading.cues import token_cues
 from fedqa.tasks.reading.outcomes import WORDLESS, Scan, attend, scan_windows
@@ -44,20 +44,13 @@ class Model:
     """One client's model, fixed."""
 
     settings: Settings
-    backbone: Backbone
+    backbone: TextEncoder
     patch: Patch
     head: Head
 
     @classmethod
-    @torch.no_grad()
-    def of(cls, settings: Settings, backbone: Backbone, trainable: Trainable) -> "Model":
-        patch, head = trainable()
-        return cls(
-            settings,
-            backbone,
-            Patch.of(patch.kind, _copied(patch.tensors())),
-            Head(**_copied(head.tensors())),
-        )
+    def of(cls, fixed: Fixed) -> "Model":
+        return cls(fixed.settings, cast(TextEncoder, fixed.backbone), fixed.patch, Head(**fixed.head))
 
     @cached_property
     def _rounded_patch(self) -> Patch:
@@ -117,10 +110,6 @@ class Model:
         return [
             features for batch in batches for features in self.backbone.encode(batch, self._rounded_patch)
         ]
-
-
-def _copied(tensors: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
-    return {name: tensor.detach().clone() for name, tensor in tensors.items()}
 
 
 def remember(

@@ -12,7 +12,8 @@ from torch import Tensor
 from fedqa.config import Settings
 from fedqa.data.dialogue import Answer
 from fedqa.methods.method import Batch
-from fedqa.model.backbone import Backbone
+from fedqa.model.encoder import TextEncoder
+from fedqa.model.head import Head
 from fedqa.model.tokenizer import Tokens
 from fedqa.model.trainable import Trainable
 from fedqa.tasks.reading.cues import token_cues
@@ -45,7 +46,7 @@ class Example:
 
 
 def make_example(
-    backbone: Backbone,
+    backbone: TextEncoder,
     settings: Settings,
     queries: Sequence[Query],
     answer: Answer,
@@ -78,7 +79,7 @@ def make_example(
 
 
 def _make_pass(
-    backbone: Backbone, settings: Settings, query: Query, sampled: np.ndarray, stays: np.ndarray
+    backbone: TextEncoder, settings: Settings, query: Query, sampled: np.ndarray, stays: np.ndarray
 ) -> Pass:
     """Of the windows that own a `sampled` token, with only those that stay as outcomes."""
     passage, windows = lay_out(backbone.tokenizer, settings.reading, query)
@@ -101,7 +102,7 @@ def target_outcomes(passage: Passage, answer: Answer) -> tuple[int, int]:
 
 
 def batch_loss(
-    backbone: Backbone, model: Trainable, examples: Sequence[Example], consistency: float = 0
+    backbone: TextEncoder, model: Trainable, examples: Sequence[Example], consistency: float = 0
 ) -> Batch:
     """The mean over turns, and over start and end, of the cross-entropy.
 
@@ -109,7 +110,8 @@ def batch_loss(
     A rewritten question adds its own cross-entropy and ExCorD's term (Kim et al. 2021):
     consistency · KL(original ‖ rewritten), with the rewritten one as a fixed teacher.
     """
-    patch, head = model()
+    patch, tensors = model()
+    head = Head(**tensors)
     passes = [one for example in examples for one in (*example.passes, example.rewritten) if one]
     inputs, keep = (
         [tokens for one in passes for tokens in one.inputs],

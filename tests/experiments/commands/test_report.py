@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from experiments.cli import main
-from fedqa.data.corpus import SAMPLE_CORPUS
+from fedqa.data.sources import SAMPLE_CORPUS
 from fedqa.files import read_json
 
 

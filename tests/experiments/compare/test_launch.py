@@ -7,7 +7,7 @@ import pytest
 import fedqa
 from experiments.cli import main
 from experiments.compare.desk import Desk
-from fedqa.data.corpus import SAMPLE_CORPUS
+from fedqa.data.sources import SAMPLE_CORPUS
 from fedqa.errors import InputError, RunError
 from fedqa.files import read_json, read_json_lines
 

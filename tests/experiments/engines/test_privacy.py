@@ -74,7 +74,7 @@ def test_a_failure_that_quotes_the_data_stays_in_its_clients_folder(
     def quote(read, settings, calibration, dialogues):
         raise ValueError(dialogues[0].passage)
 
-    monkeypatch.setattr("clients.client.calibrate", quote)
+    monkeypatch.setattr("fedqa.tasks.reading.task.calibrate", quote)
     with pytest.raises(RunError) as raised:
         run(**{"data.paths": [*map(str, marked.files.values())]})
     heard = "".join([str(raised.value), *capsys.readouterr()]).encode()

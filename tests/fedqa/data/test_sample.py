@@ -1,7 +1,7 @@
 import pytest
 
-from fedqa.data.corpus import SAMPLE_CORPUS
 from fedqa.data.read import read_dialogues
+from fedqa.data.sources import SAMPLE_CORPUS
 from fedqa.files import read_json
 
 

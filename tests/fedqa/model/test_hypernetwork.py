@@ -6,13 +6,12 @@ from fedqa.config import HyperSettings, PatchSettings
 from fedqa.model.hypernetwork import Condition, Hypernetwork
 
 LABEL, CONTEXT = torch.tensor([0.5, 0.5, 0.0]), torch.eye(2, 12)
-COUNTS = torch.zeros(2)
 
 
 def generate(gate=0.1, **switches):
     sites, random = [nn.Linear(12, 12)] * 4, torch.Generator().manual_seed(0)
     network = Hypernetwork(
-        HyperSettings(**switches), PatchSettings(), sites, 5, Condition(LABEL, CONTEXT, COUNTS), random
+        HyperSettings(**switches), PatchSettings(), sites, 5, Condition(LABEL, CONTEXT), random
     )
     network.gate.data.fill_(gate) if gate else None
     return network, network()[0]
@@ -44,9 +43,7 @@ def test_tying_normalising_and_factorising_switch_off():
 @pytest.mark.parametrize("on", [True, False])
 def test_another_client_gets_another_patch_only_through_a_summand_that_is_on(switch, other, on):
     network, patch = generate(**{switch: on})
-    network._condition = Condition(
-        **{"label": LABEL, "context": CONTEXT, "polar_counts": COUNTS} | {switch: other}
-    )
+    network._condition = Condition(*({"label": LABEL, "context": CONTEXT} | {switch: other}).values())
     assert torch.equal(network()[0].up, patch.up) != on
 
 

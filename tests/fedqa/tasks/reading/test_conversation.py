@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from transformers import AutoTokenizer
 
-from clients.training import predicted_hearsay
 from fedqa.config import Settings
 from fedqa.data.dialogue import Answer, Dialogue, Turn
 from fedqa.model.tokenizer import Tokenizer
@@ -14,6 +13,7 @@ from fedqa.tasks.reading.conversation import converse
 from fedqa.tasks.reading.decoding import Calibration
 from fedqa.tasks.reading.evidence import Evidence, best_spans, remember
 from fedqa.tasks.reading.fitting import calibrate, choose_threshold, mean_f1
+from fedqa.tasks.reading.hearsay import predicted_hearsay
 from fedqa.tasks.reading.passage import tokenize_passage
 
 TEXT = "The cat saw a dog."

@@ -46,6 +46,6 @@ def test_yes_or_no_ignores_the_directions_of_the_span_head():
 def test_training_is_told_the_clients_own_odds_and_answering_shrinks_them():
     start = {"weight": torch.zeros(2, 4), "bias": torch.zeros(2)}
     private = PrivateHead(start, SelectionSettings(), torch.tensor([29.0, 9.0]), torch.Generator())
-    assert private(None).yes_bias.exp().item() == pytest.approx(30 / 10)
+    assert private(None)["yes_bias"].exp().item() == pytest.approx(30 / 10)
     with torch.no_grad():
-        assert private(None).yes_bias.exp().item() == pytest.approx(59 / 39)
+        assert private(None)["yes_bias"].exp().item() == pytest.approx(59 / 39)

@@ -1,7 +1,7 @@
 """A finished client model as tensors and JSON: all that answering needs besides the backbone."""
 
-from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import SafetensorError
@@ -10,30 +10,29 @@ from safetensors.numpy import load, save
 from fedqa.config import Settings
 from fedqa.errors import InputError
 from fedqa.files import read_json, write_atomically, write_json
-from fedqa.model.backbone import Backbone
-from fedqa.model.head import Head
+from fedqa.model.encoder import Encoder
 from fedqa.model.patch import Patch
 from fedqa.model.replaceable import part_of
+from fedqa.model.trainable import Fixed
 from fedqa.payload import Payload, nested, unnested
-from fedqa.tasks.reading.decoding import Calibration
-from fedqa.tasks.reading.evidence import Model
 
 MODEL_FORMAT = 1
 BUNDLED_BACKBONE = "backbone"
-ANSWERING_SETTINGS = {"task", "method", "history", "backbone", "exact", "patch", "reading", "selection"}
+ANSWERING_SETTINGS = {"task", "method", "history", "backbone", "exact", "patch", "selection", "words"}
+ANSWERING_SETTINGS |= {"reading", "rank", "template", "bidaf"}
 
 
-def pack_model(model: Model, calibration: Calibration) -> Payload:
+def pack_model(model: Fixed, fitted: dict[str, Any]) -> Payload:
     tensors = nested("patch", model.patch.tensors())
-    tensors |= nested("head", model.head.tensors())
+    tensors |= nested("head", model.head)
     settings = model.settings.model_dump(mode="json", include=ANSWERING_SETTINGS)
     settings["patch"]["layers"] = model.backbone.patched_layers
     fields = {
         "format": MODEL_FORMAT,
         "settings": settings,
         "precision": model.backbone.precision,
-        "revision": model.backbone.pretrained.revision,
-        "calibration": asdict(calibration),
+        "revision": model.backbone.revision,
+        "calibration": fitted,
     }
     return Payload(
         fields, {name: tensor.float().cpu().contiguous().numpy() for name, tensor in tensors.items()}
@@ -45,11 +44,10 @@ def replaced_parts(packed: Payload) -> set[str]:
     return {part_of(name) for name in unnested("patch", packed.weights).keys() - {"down", "up"}}
 
 
-def unpack_model(packed: Payload, settings: Settings, backbone: Backbone) -> tuple[Model, Calibration]:
+def unpack_model(packed: Payload, settings: Settings, backbone: Encoder) -> Fixed:
     tensors = {name: torch.tensor(array, device=backbone.device) for name, array in packed.weights.items()}
-    patch, head = Patch.of(settings.patch.kind, unnested("patch", tensors)), Head(**unnested("head", tensors))
-    model = Model(settings, backbone, patch.to(backbone.device, backbone.dtype), head)
-    return model, Calibration(**packed.fields["calibration"])
+    patch = Patch.of(settings.patch.kind, unnested("patch", tensors))
+    return Fixed(settings, backbone, patch, unnested("head", tensors))
 
 
 def write_model_folder(packed: Payload, folder: Path) -> None:

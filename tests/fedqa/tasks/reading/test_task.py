@@ -3,16 +3,16 @@ import json
 import numpy as np
 import pytest
 
-from clients.training import draw_history, step2_progress
 from fedqa.config import Settings
 from fedqa.data.dialogue import Answer, Dialogue, Turn
+from fedqa.data.item import Shard
 from fedqa.data.read import read_dialogues
 from fedqa.experiment import load_settings
 from fedqa.model.backbone import Backbone
-from fedqa.model.trainable import Trainable
 from fedqa.selection.policies import POLICIES
-from fedqa.tasks.reading.condition import describe_client
+from fedqa.tasks.reading.hearsay import draw_history, step2_progress
 from fedqa.tasks.reading.loss import batch_loss, make_example
+from fedqa.tasks.reading.task import Reading
 from fedqa.tasks.reading.windows import Query
 
 GOLD, SAID = Answer("span", "cat", 4, 7), Answer("span", "dog", 14, 17)
@@ -45,7 +45,8 @@ def test_step_two_progresses_as_long_as_step_one_lasted():
 def loss_of(tiny_changes):
     settings = load_settings(changes=tiny_changes | {"history": "attentive", "precision": "fp32"})
     backbone = Backbone(settings)
-    model = Trainable(settings, backbone, describe_client(backbone, settings, [TALK], 0))
+    task = Reading(settings, backbone, Shard("one", (TALK,), (), ()))
+    model = task.trainable(task.describe(0))
 
     def compute(queries, rewrite="", consistency=0):
         return batch_loss(
