@@ -92,10 +92,11 @@ def evaluate(run: str | Path, set: Mapping[str, Any] | None = None, **changes: A
             scores[shard.name] = examine(task, model, fitted, folder, trained["best_round"], None)
             write_json(folder / "changes.json", differing)
             write_client_report(home)
-        summary = {"format": RUN_FORMAT, "name": name, "changes": differing, "history": settings.history}
+        summary = {"format": RUN_FORMAT, "name": name, "changes": differing}
         summary |= {
+            **settings.model_dump(include={"task", "history"}),
             "best_round": trained["best_round"],
-            **over_clients(list(scores.values())),
+            **over_clients(settings.task, list(scores.values())),
             "clients": scores,
         }
         write_json(path, summary | {"source": source})

@@ -12,6 +12,7 @@ from fedqa.model.finished import BUNDLED_BACKBONE, write_model_folder
 from fedqa.model.peft_adapter import save_peft_adapter
 from fedqa.payload import read_payload
 from fedqa.report.card import model_card
+from fedqa.report.results import ClientScores, read_result
 
 
 def export(
@@ -68,7 +69,7 @@ def export_client(client_folder: Path, folder: Path, with_backbone: bool) -> Pat
         if with_backbone:
             saved = Settings.model_validate(settings)
             encoder_class(saved).bundle(saved, revision, draft / BUNDLED_BACKBONE)
-        scores = read_json(client_folder / "scores.json")
+        scores = read_result(client_folder / "scores.json", ClientScores)
         write_atomically(draft / "README.md", model_card(packed.fields, scores, has_adapter))
         folder.mkdir(exist_ok=True)
         # model.json goes last: a folder that has it is whole.

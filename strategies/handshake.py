@@ -51,8 +51,9 @@ def shake_hands(send: Send, settings: Settings, folder: Path) -> Federation:
     if any(node["method_code"] != method_code(settings) for node in nodes):
         raise RunError(f"a node's plugin for method={settings.method} differs from the server's")
     if not backbone["has_head"] and not find_method(settings).trains:
+        head = "QA head" if settings.task == "reading" else f"trained head for task={settings.task}"
         raise InputError(
-            f"backbone '{settings.backbone}' has no QA head, so method={settings.method} cannot answer"
+            f"backbone '{settings.backbone}' has no {head}, so method={settings.method} cannot answer"
         )
     clients = dict(sorted(ChainMap(*(node["clients"] for node in nodes)).items()))
     if not any(client["has_history"] for client in clients.values()):

@@ -40,7 +40,7 @@ def greet(send: Send, settings: Settings) -> list[Payload]:
     request = Payload({"kind": "greet"})
     try:
         return [
-            read_reply(reply, EVERY_NODE, request.fields, {}, settings.compression)
+            read_reply(reply, EVERY_NODE, request.fields, {}, settings)
             for reply in send([(EVERY_NODE, _encode(request, settings))])
         ]
     except BadInput as error:
@@ -80,7 +80,7 @@ class Link:
             Entry(fields["kind"], fields.get("round", 0), client, *size) for size in sizes.items() if size[1]
         )
         try:
-            checked = read_reply(reply, client, fields, request.origin, self._settings.compression)
+            checked = read_reply(reply, client, fields, request.origin, self._settings)
         except BadInput as error:
             if fields["kind"] == "open":
                 raise InputError(str(error)) from None

@@ -15,6 +15,7 @@ from fedqa.payload import Payload
 from fedqa.report.formats import counted
 from fedqa.report.run import write_run_report
 from fedqa.seam import Send
+from fedqa.systems import SYSTEMS
 from strategies.attendance import within_quorum
 from strategies.checkpoints import Checkpoints
 from strategies.combining import Combined, combine_at_peers, combine_at_server
@@ -130,7 +131,8 @@ class Server:
         self.rounds.append(record)
         self._prune(min(number + 1, self.last), best, self._reported)
         absent = f", {counted(len(roll.absences), 'client')} absent" if roll.absences else ""
-        self.progress.say(f"round {number} of {self.last}: validation F1 {record.score:.1f}{absent}")
+        label = SYSTEMS[self.settings.task].label
+        self.progress.say(f"round {number} of {self.last}: validation {label} {record.score:.1f}{absent}")
 
     def _test(self) -> Test:
         began, best, seen = time.monotonic(), self._best(), last_seen(self.rounds, self.names)

@@ -1,17 +1,19 @@
 """What a reply must be before any of it is used."""
 
+from functools import cache
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, create_model
 
 from fedqa.compression import apply_change, layout
-from fedqa.config import CompressionSettings
+from fedqa.config import CompressionSettings, Settings
 from fedqa.fingerprints import code_fingerprint
 from fedqa.payload import Payload, PayloadError, Weights
 from fedqa.report.formats import printable
 from fedqa.report.results import Record, Scores, Turns
 from fedqa.seam import Lost
+from fedqa.systems import SYSTEMS
 
 FIELD_BYTES = {"greet": 2**24, "open": 2**10, "round": 2**10, "finish": 2**14}
 """By kind of request, the room for a reply's JSON. A greeting lists all of a node's clients."""
@@ -68,23 +70,22 @@ class _Validation(Record):
     score: Score
 
 
-class _TestScores(Scores):
-    f1: Score
-    em: Score
-    floor_f1: Score
-    untrained_f1: Score | None
-    f1_error: Score | None
-    gain_error: Score | None
-    scored_turns: Count
-    test_passages: Count
-
-
 class _Test(Record):
-    scores: _TestScores
+    scores: Scores
     trainable: int
 
 
-SHAPES: dict[str, type[Record]] = {"greet": _Greeting, "open": Record, "round": _Validation, "finish": _Test}
+SHAPES: dict[str, type[Record]] = {"greet": _Greeting, "open": Record, "round": _Validation}
+
+
+@cache
+def _summed_scores(task: str) -> type[Record]:
+    """What the summary computes with, by the task's keys."""
+    key = SYSTEMS[task].key
+    needed: dict[str, Any] = dict.fromkeys([*SYSTEMS[task].scores, f"floor_{key}"], Score)
+    needed |= dict.fromkeys([f"untrained_{key}", f"{key}_error", "gain_error"], Score | None)
+    needed |= dict.fromkeys(["scored_turns", "test_passages"], Count)
+    return create_model("Test", __base__=Record, scores=create_model("Sums", __base__=Record, **needed))
 
 
 def read_reply(
@@ -92,7 +93,7 @@ def read_reply(
     client: str,
     request: dict[str, Any],
     origin: Weights | None,
-    compression: CompressionSettings,
+    settings: Settings,
 ) -> Payload:
     """The reply with whole weights, like `origin`, from which a compressed upload is the change.
 
@@ -100,15 +101,15 @@ def read_reply(
     """
     if isinstance(content, Lost):
         raise Rejected(f"did not answer: {content.cause}")
-    most = FIELD_BYTES[request["kind"]] + 4 * LONGEST_CAUSE + _tensor_bytes(origin, compression.bits)
+    most = FIELD_BYTES[request["kind"]] + 4 * LONGEST_CAUSE + _tensor_bytes(origin, settings.compression.bits)
     if len(content) > most:
         raise Rejected(f"sent an outsize reply: {len(content):,} bytes, where {most:,} are the most")
     try:
         reply = Payload.decode(content)
     except PayloadError as error:
         raise Rejected(f"sent a reply that is {error}") from error
-    _check_fields(reply.fields, client, request)
-    return Payload(reply.fields, _whole_weights(reply.weights, origin, compression))
+    _check_fields(reply.fields, client, request, settings.task)
+    return Payload(reply.fields, _whole_weights(reply.weights, origin, settings.compression))
 
 
 def _tensor_bytes(origin: Weights | None, bits: int) -> int:
@@ -120,7 +121,7 @@ def _tensor_bytes(origin: Weights | None, bits: int) -> int:
     )
 
 
-def _check_fields(fields: dict[str, Any], client: str, request: dict[str, Any]) -> None:
+def _check_fields(fields: dict[str, Any], client: str, request: dict[str, Any], task: str) -> None:
     if fields.get("code") != code_fingerprint():
         raise Rejected(
             "runs other FedQA code than the server. A Flower SuperLink left over from another "
@@ -135,7 +136,11 @@ def _check_fields(fields: dict[str, Any], client: str, request: dict[str, Any]) 
         answered = printable(repr(fields.get("round")))
         raise Rejected(f"sent a stale reply: for round {answered}, not {request.get('round')}")
     try:
-        SHAPES[request["kind"]].model_validate(fields)
+        if request["kind"] == "finish":
+            _summed_scores(task).model_validate(fields)
+            _Test.model_validate(fields | {"scores": fields["scores"] | {"task": task}})
+        else:
+            SHAPES[request["kind"]].model_validate(fields)
     except ValidationError as error:
         fault = error.errors()[0]
         place = printable(".".join(map(str, fault["loc"])), 80)

@@ -9,6 +9,7 @@ from fedqa.config import Settings, TrainSettings
 from fedqa.files import write_csv, write_json
 from fedqa.methods import Method, find_method
 from fedqa.scores.intervals import macro_interval, within_scale
+from fedqa.systems import SYSTEMS
 from strategies.handshake import RUN_FORMAT, Federation
 from strategies.journal import Entry, Journal
 from strategies.ledger import Message, Round, costs, messages_of
@@ -79,7 +80,7 @@ def _summarise(
         "format": RUN_FORMAT,
         **settings.model_dump(include={"task", "method", "history", "backbone", "precision"}),
         "best_round": best,
-        **over_clients(list(clients.values())),
+        **over_clients(settings.task, list(clients.values())),
         "bytes_up": sum(message.bytes for message in counted if message.direction == "up"),
         "bytes_down": sum(message.bytes for message in counted if message.direction == "down"),
         "bytes_other": sum(message.bytes for message in messages) - sum(message.bytes for message in counted),
@@ -89,21 +90,21 @@ def _summarise(
     }
 
 
-def over_clients(clients: list[dict[str, Any]]) -> dict[str, Any]:
+def over_clients(task: str, clients: list[dict[str, Any]]) -> dict[str, Any]:
     def column(key: str) -> list[Any]:
         return [client[key] for client in clients]
 
-    f1, passages = fmean(column("f1")), column("test_passages")
-    untrained = None if None in column("untrained_f1") else fmean(column("untrained_f1"))
-    gain = None if untrained is None else macro_interval(f1 - untrained, column("gain_error"), passages)
+    key, passages = SYSTEMS[task].key, column("test_passages")
+    score, before = fmean(column(key)), column(f"untrained_{key}")
+    untrained = None if None in before else fmean(before)
+    gain = None if untrained is None else macro_interval(score - untrained, column("gain_error"), passages)
     return {
-        "macro_f1": f1,
-        "macro_f1_interval": within_scale(macro_interval(f1, column("f1_error"), passages)),
-        "macro_untrained_f1": untrained,
-        "macro_floor_f1": fmean(column("floor_f1")),
+        f"macro_{key}": score,
+        f"macro_{key}_interval": within_scale(macro_interval(score, column(f"{key}_error"), passages)),
+        f"macro_untrained_{key}": untrained,
+        f"macro_floor_{key}": fmean(column(f"floor_{key}")),
         "macro_gain_interval": within_scale(gain, -100),
-        "pooled_f1": fmean(column("f1"), column("scored_turns")),
-        "pooled_em": fmean(column("em"), column("scored_turns")),
+        **{f"pooled_{one}": fmean(column(one), column("scored_turns")) for one in SYSTEMS[task].scores},
     }
 
 

@@ -41,17 +41,23 @@ def execute(options: argparse.Namespace) -> None:
 
 
 def _describe(summary: dict[str, Any]) -> str:
-    from fedqa.report.findings import history_label
+    from fedqa.report.calibration import precision_finding
+    from fedqa.report.findings import history_suffix
     from fedqa.report.formats import counted, interval, number, printable
+    from fedqa.report.results import Evaluation
 
+    tested = Evaluation.model_validate(summary)
+    label, noun = tested.system.label, "turn" if tested.reads else "question"
     lines = [
-        f"{summary['name']}: F1 {number(summary['macro_f1'])} ({interval(summary['macro_f1_interval'])}), "
-        f"{history_label(summary['history'])}"
+        f"{summary['name']}: {label} {number(tested.macro_score)} ({interval(tested.macro_score_interval)})"
+        + history_suffix(tested.task, tested.history)
     ]
-    for name, scores in summary["clients"].items():
-        line = f"  {printable(name)}: F1 {number(scores['f1'])} on {counted(scores['scored_turns'], 'turn')}"
-        if selective := scores.get("selective"):
-            right = number(selective["precision"], ".0%")
-            line += f"; it answers {selective['coverage']:.0%} of them, and {right} of those are right"
+    for name, scores in tested.clients.items():
+        line = f"  {printable(name)}: {label} {number(scores.score)} on {counted(scores.questions, noun)}"
+        if selective := scores.selective:
+            right = number(selective.precision, ".0%")
+            line += f"; it answers {selective.coverage:.0%} of them, and {right} of those are right"
         lines.append(line)
+    if precision := precision_finding(list(tested.clients.values())):
+        lines.append(f"  {precision}")
     return "\n".join(lines)

@@ -8,28 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fedqa.report.formats import counted
-from fedqa.report.results import Record, Scores
+from fedqa.report.results import Scores
 from fedqa.selection.calibration import calibration_error, perfect_error
 
 DIAGRAMS = {"confidence": "Share of answers right", "uncertainty": "Share of answers wrong"}
-
-
-class Selective(Record):
-    asked: float
-    precision: float | None
-    coverage: float
-    answers: int
-
-
-class CalibratedScores(Scores):
-    brier: float | None = None
-    constant_brier: float | None = None
-    perfect_ece: float | None = None
-    selective: Selective | None = None
-
-
-class CalibratedRun(Record):
-    clients: dict[str, CalibratedScores]
 
 
 class Point(NamedTuple):
@@ -52,7 +34,7 @@ def pooled_bins(clients: Iterable[Scores], measure: str) -> list[Point]:
     return points
 
 
-def calibration_finding(clients: Sequence[CalibratedScores]) -> str:
+def calibration_finding(clients: Sequence[Scores]) -> str:
     if not (points := pooled_bins(clients, "confidence")):
         return ""
     predicted, observed = np.repeat(points, [point.turns for point in points], axis=0).T[:2]
@@ -66,7 +48,7 @@ def calibration_finding(clients: Sequence[CalibratedScores]) -> str:
     scores = [(client.brier, client.constant_brier) for client in clients]
     if any(None in pair for pair in scores):
         return text
-    brier, constant = np.average(np.array(scores), axis=0, weights=[_turns(client) for client in clients])
+    brier, constant = np.average(np.array(scores), axis=0, weights=[client.questions for client in clients])
     return (
         f"{text} The Brier score, the mean squared error of confidence, is {brier:.3f}: "
         f"{'better' if round(brier, 3) < round(constant, 3) else 'no better'} than the {constant:.3f} of the "
@@ -74,11 +56,11 @@ def calibration_finding(clients: Sequence[CalibratedScores]) -> str:
     )
 
 
-def precision_finding(clients: Sequence[CalibratedScores]) -> str:
+def precision_finding(clients: Sequence[Scores]) -> str:
     """Empty unless a precision was asked for."""
     if not (reached := [client.selective for client in clients if client.selective]):
         return ""
-    turns = sum(_turns(client) for client in clients if client.selective)
+    turns = sum(client.questions for client in clients if client.selective)
     asked, answers = reached[0].asked, sum(one.answers for one in reached)
     opening = f"Asked for {100 * asked:g}% right answers, the model{'s' * (len(reached) > 1)} answered"
     if not answers:
@@ -89,7 +71,3 @@ def precision_finding(clients: Sequence[CalibratedScores]) -> str:
         f"{opening} {answers:,} of {counted(turns, 'test question')} (coverage {answers / turns:.0%}) "
         f"and got {right:,} right (precision {right / answers:.1%}){shortfall}."
     )
-
-
-def _turns(client: Scores) -> int:
-    return client.scored_turns or client.turns.test

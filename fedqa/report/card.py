@@ -2,48 +2,53 @@
 
 from typing import Any
 
-from fedqa.report.findings import history_label
-from fedqa.report.formats import counted, interval, number, printable
+from fedqa.report.findings import history_suffix
+from fedqa.report.formats import capital, counted, figure, interval, number, printable, uncapital
+from fedqa.report.results import ClientScores
+from fedqa.systems import SCRATCH
 
-
-def model_card(model: dict[str, Any], scores: dict[str, Any], has_adapter: bool) -> str:
-    settings, patch, turns = model["settings"], model["settings"]["patch"], scores["turns"]
-    rows = {
-        "F1": number(scores["f1"]),
-        "95% interval of F1": interval(scores["f1_interval"]),
-        "Exact match": number(scores["em"]),
-        "F1 of the untrained model": number(scores["untrained_f1"]),
-        'F1 of always answering "unanswerable"': number(scores["floor_f1"]),
-        "Share of turns answered": number(scores["answered"], ".0%"),
-        "Calibration error of its confidence (ECE)": number(scores["ece"], ".3f"),
-    }
-    if selective := scores.get("selective"):
-        rows[f"Share of its answers that are right, when asked for {selective['asked']:.0%}"] = number(
-            selective["precision"], ".0%"
-        )
-        rows["Share of turns that it then answers"] = number(selective["coverage"], ".0%")
-    parts = [
-        f"# FedQA model of {_literal(scores['name'])}",
+_USES = {
+    "reading": (
         "It answers questions about a passage with a span of it, yes, no or no answer.",
-        "```python\nimport fedqa\n\nreader = fedqa.Reader.load(THIS_FOLDER)\n"
+        "reader = fedqa.Reader.load(THIS_FOLDER)\n"
         'answer = reader.conversation(passage).ask("Who wrote it?")\n'
-        "print(answer.text, answer.confidence)\n```",
+        "print(answer.text, answer.confidence)",
+    ),
+    "rank": (
+        "It ranks candidate answers to a question, and says when none of them fits.",
+        "ranker = fedqa.Ranker.load(THIS_FOLDER)",
+    ),
+    "template": (
+        "It picks the SPARQL template of a question, to answer it from a knowledge graph.",
+        "reader = fedqa.GraphReader.load(THIS_FOLDER)",
+    ),
+}
+"""By task, what a model does and the Python that uses it."""
+
+
+def model_card(model: dict[str, Any], scores: ClientScores, has_adapter: bool) -> str:
+    settings, patch, turns = model["settings"], model["settings"]["patch"], scores.turns
+    (purpose, code), noun = _USES[scores.task], "turn" if scores.reads else "question"
+    extent = f"in the top {counted(patch['layers'], 'layer')} of"
+    about = f" about {counted(scores.test_passages or 0, 'passage')}" if scores.reads else ""
+    rows = (f"| {name} | {value} |" for name, value in _figures(scores, noun).items())
+    parts = [
+        f"# FedQA model of {_literal(scores.name)}",
+        purpose,
+        f"```python\nimport fedqa\n\n{code}\n```",
         "## Training",
-        f"Trained in the top {counted(patch['layers'], 'layer')} of "
+        f"Trained {'from word vectors, as' if settings['backbone'] in SCRATCH else extent} "
         f"{_literal(settings['backbone'])} (revision `{model['revision']}`), in {model['precision']}. "
-        f"Method `{settings['method']}`, round {scores['round']}. The client had "
-        f"{counted(turns['train'], 'turn')} to train on and {turns['val']:,} to calibrate on.",
+        f"Method `{settings['method']}`, round {scores.round}. The client had "
+        f"{counted(turns.train, noun)} to train on and {turns.val:,} to calibrate on.",
         "## Scores",
-        f"On {counted(turns['test'], 'test turn')} about {counted(scores['test_passages'], 'passage')}, "
-        f"{history_label(scores['history'])}.",
-        "\n".join(
-            ["| Measure | Value |", "|---|---|", *(f"| {name} | {value} |" for name, value in rows.items())]
-        ),
+        f"On {counted(turns.test, f'test {noun}')}{about}{history_suffix(scores.task, scores.history)}.",
+        "\n".join(["| Measure | Value |", "|---|---|", *rows]),
         "## Limits",
         "The scores and the confidence hold for text like this client's. The folder holds none of that text, "
         "but its weights were trained on it. The terms of the backbone and of the data apply.",
     ]
-    if settings["history"] == "gold":
+    if scores.reads and settings["history"] == "gold":
         parts.append("In use it hears its own earlier answers and not the gold ones, so expect lower scores.")
     if has_adapter:
         parts.append(
@@ -53,6 +58,27 @@ def model_card(model: dict[str, Any], scores: dict[str, Any], has_adapter: bool)
     elif patch["kind"] == "lora":
         parts.append("There is no peft adapter: LoRA alone does not give this model.")
     return "\n\n".join(parts) + "\n"
+
+
+def _figures(scores: ClientScores, noun: str) -> dict[str, str]:
+    label, *others = ("Exact match" if label == "EM" else label for label in scores.measures)
+    floor = uncapital(scores.system.floor).replace("“", '"').replace("”", '"')
+    rows = {
+        label: number(scores.score),
+        f"95% interval of {label}": interval(scores.score_interval),
+        **dict(zip(others, map(number, scores.others), strict=True)),
+        f"{label} of the untrained model": number(scores.untrained_score),
+        f"{label} of {floor}": number(scores.floor_score),
+    }
+    if scores.answered is not None:
+        rows[f"Share of {noun}s answered"] = number(scores.answered, ".0%")
+    rows["Calibration error of its confidence (ECE)"] = number(scores.ece, ".3f")
+    if selective := scores.selective:
+        asked = f"Share of its answers that are right, when asked for {selective.asked:.0%}"
+        rows[asked] = number(selective.precision, ".0%")
+        rows[f"Share of {noun}s that it then answers"] = number(selective.coverage, ".0%")
+    rows |= {name: figure(value) for name, value in scores.notes.items()}
+    return {capital(name): value for name, value in rows.items()}
 
 
 def _literal(name: str) -> str:

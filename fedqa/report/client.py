@@ -1,10 +1,10 @@
-"""One client's own report, with its dialogues. Every client writes one, so it imports no matplotlib."""
+"""One client's own report, with its questions. Every client writes one, so it imports no matplotlib."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fedqa.errors import InputError
 from fedqa.report.analyses import breakdowns, confidence, selection
@@ -13,7 +13,7 @@ from fedqa.report.analyses.evaluations import by_history, by_masks
 from fedqa.report.analyses.tested import read_evaluations, read_tested
 from fedqa.report.calibration import precision_finding
 from fedqa.report.page import write_page
-from fedqa.report.results import Prediction, read_result
+from fedqa.report.results import ClientScores, Prediction, read_result, read_rows
 
 
 class Piece(NamedTuple):
@@ -25,7 +25,23 @@ class Piece(NamedTuple):
 
 
 def write_client_report(client_folder: Path) -> Path:
-    """Draws report.html from scores.json, predictions.jsonl, passages.json and evaluations/."""
+    """Draws report.html from scores.json and predictions.jsonl."""
+    client = read_result(client_folder / "scores.json", ClientScores)
+    template, values = (
+        ("dialogues", _of_dialogues(client_folder))
+        if client.reads
+        else ("questions", _of_questions(client_folder, client))
+    )
+    return write_page(client_folder, template, client=client, precision=precision_finding([client]), **values)
+
+
+def _of_questions(client_folder: Path, client: ClientScores) -> dict[str, Any]:
+    rows = read_rows(client_folder / "predictions.jsonl", client.task)
+    return {"rows": rows, "calibration": confidence.sent_diagram(client)}
+
+
+def _of_dialogues(client_folder: Path) -> dict[str, Any]:
+    """Reads passages.json and evaluations/ as well."""
     own = read_tested(client_folder)
     passages = read_result(client_folder / "passages.json", list[str])
     by_passage = defaultdict(list)
@@ -46,20 +62,16 @@ def write_client_report(client_folder: Path) -> Path:
     }
     # An evaluation has a page too, but no evaluations of its own.
     can_evaluate = client_folder.resolve().parent.name != "evaluations"
-    return write_page(
-        client_folder,
-        "client",
-        client=own.scores,
-        has_history=own.has_history,
-        selects=own.selects,
-        precision=precision_finding([own.scores]),
-        on_confidence=list(filter(None, (confidence.diagrams(own), confidence.risk_and_coverage(own)))),
-        on_history=list(filter(None, on_history)),
-        on_questions=[section for analyse in kinds if (section := analyse(own))],
-        changes=changes,
-        lacking=[name for name, lacks in lacking.items() if lacks and can_evaluate],
-        passages=[(mark_answers(passages[place], turns), turns) for place, turns in by_passage.items()],
-    )
+    return {
+        "has_history": own.has_history,
+        "selects": own.selects,
+        "on_confidence": list(filter(None, (confidence.diagrams(own), confidence.risk_and_coverage(own)))),
+        "on_history": list(filter(None, on_history)),
+        "on_questions": [section for analyse in kinds if (section := analyse(own))],
+        "changes": changes,
+        "lacking": [name for name, lacks in lacking.items() if lacks and can_evaluate],
+        "passages": [(mark_answers(passages[place], turns), turns) for place, turns in by_passage.items()],
+    }
 
 
 def mark_answers(passage: str, turns: Sequence[Prediction]) -> list[Piece]:

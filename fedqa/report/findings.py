@@ -6,6 +6,7 @@ from typing import Literal
 
 from fedqa.report.formats import counted, interval, printable, size
 from fedqa.report.results import Interval, Summary
+from fedqa.systems import SCRATCH
 
 Change = Literal["better", "worse", "within noise"]
 
@@ -34,12 +35,17 @@ def change(gain_interval: Interval | None) -> Change | None:
     return "better" if low > 0 else "worse" if high < 0 else "within noise"
 
 
-def gain(f1: float | None, untrained_f1: float | None) -> float | None:
-    return None if f1 is None or untrained_f1 is None else f1 - untrained_f1
+def gain(score: float | None, untrained: float | None) -> float | None:
+    return None if score is None or untrained is None else score - untrained
 
 
 def history_label(history: str) -> str:
     return f"history: {history}" + (" (unrealistic)" if history == "gold" else "")
+
+
+def history_suffix(task: str, history: str, joint: str = ", ") -> str:
+    """What follows a score's name. Only reading has a history."""
+    return joint + history_label(history) if task == "reading" else ""
 
 
 def history_sentence(history: str) -> str:
@@ -48,28 +54,29 @@ def history_sentence(history: str) -> str:
 
 
 def headline(summary: Summary) -> str:
-    """A gain over the untrained model means little if silence scores as well."""
-    floor = summary.macro_floor_f1
-    silence = f" Never answering would score {floor:.1f}." if floor and floor >= summary.macro_f1 else ""
-    return _outcome(summary) + silence
+    """A gain over the untrained model means little if a rule without learning scores as well."""
+    floor = summary.macro_floor_score
+    rule = "Never answering" if summary.reads else summary.system.floor
+    warning = f" {rule} would score {floor:.1f}." if floor and floor >= summary.macro_score else ""
+    return _outcome(summary) + warning
 
 
 def _outcome(summary: Summary) -> str:
-    after, before = summary.macro_f1, summary.macro_untrained_f1
+    after, before, label = summary.macro_score, summary.macro_untrained_score, summary.system.label
     if summary.last_round == 0:
-        return f"The untrained model scores {after:.1f} F1."
+        return f"The untrained model scores {after:.1f} {label}."
     training = "federated training" if summary.traffic else "training each client alone"
     training = "training on the pooled data" if summary.pools else training
     if summary.best_round == 0:
-        return f"{training.capitalize()} did not beat the untrained model, which scores {after:.1f} F1."
+        return f"{training.capitalize()} did not beat the untrained model, which scores {after:.1f} {label}."
     if before is None:
-        return f"After {training}, the models score {after:.1f} F1."
-    step = f"F1 from {before:.1f} to {after:.1f}"
+        return f"After {training}, the models score {after:.1f} {label}."
+    step = f"{label} from {before:.1f} to {after:.1f}"
     outcome = {
         "better": f"raised {step}",
         "worse": f"lowered {step}",
         "within noise": f"moved {step}, which is within the noise",
-        None: f"moved {step}, on too few test passages to tell that from noise",
+        None: f"moved {step}, on too few test {summary.system.unit}s to tell that from noise",
     }[change(summary.macro_gain_interval)]
     return f"{training.capitalize()} {outcome}."
 
@@ -80,7 +87,7 @@ def findings(summary: Summary) -> dict[str, str]:
         "Setting": _setting(summary),
         "Score": _score(summary),
         "Gain": _gain(summary),
-        "History": history_sentence(summary.history),
+        "History": history_sentence(summary.history) if summary.reads else "",
         "Traffic": traffic(summary),
         "Target": target(summary),
         "Faults": faults(summary),
@@ -100,10 +107,13 @@ def traffic(summary: Summary) -> str:
 
 
 def target(summary: Summary) -> str:
-    goal = summary.target
+    goal, label = summary.target, summary.system.label
     if goal.value is None:
-        return "None was set. With --set target=F1, the run counts the traffic up to that validation score."
-    subject = f"A validation F1 of {goal.value:g}"
+        return (
+            f"None was set. With --set target={label.upper()}, "
+            "the run counts the traffic up to that validation score."
+        )
+    subject = f"A validation {label} of {goal.value:g}"
     if goal.round is None:
         return f"{subject} was not reached; the best was {max(entry.score for entry in summary.rounds):.1f}."
     if goal.round == 0:
@@ -140,7 +150,7 @@ def schedule(summary: Summary) -> str:
         return ""
     first = counted(extension.first_rounds, "round")
     text = f"The run began with {first} and was changed to {summary.last_round}."
-    if extension.step2_round == extension.fresh_step2_round:
+    if extension.step2_round == extension.fresh_step2_round or not summary.reads:
         return f"{text} Its schedule is that of a fresh run."
     return (
         f"{text} Step 2, which trains on predicted history, stayed at round {extension.step2_round}; "
@@ -149,7 +159,7 @@ def schedule(summary: Summary) -> str:
 
 
 def _setting(summary: Summary) -> str:
-    text = "A client owns documents and questions about them, and has its own model to answer them."
+    text = f"A client owns {summary.system.holdings}, and has its own model to answer them."
     if summary.last_round == 0:
         return f"{text} Here that model is the pretrained backbone, not trained further."
     if summary.pools:
@@ -157,22 +167,29 @@ def _setting(summary: Summary) -> str:
     together = (
         "together, exchanging weights and no text" if summary.traffic else "without exchanging anything"
     )
-    return f"{text} The clients trained {together}. “Untrained” is the pretrained backbone they started from."
+    text = f"{text} The clients trained {together}."
+    if summary.backbone in SCRATCH:
+        return f"{text} They started from word vectors alone, with no pretrained backbone."
+    if summary.macro_untrained_score is None:
+        return text
+    return f"{text} “Untrained” is the pretrained backbone they started from."
 
 
 def _score(summary: Summary) -> str:
-    turns = sum(client.scored_turns or client.turns.test for client in summary.clients.values())
-    noise = f" (95% interval {interval(summary.macro_f1_interval)})" if summary.macro_f1_interval else ""
-    text = (
-        "F1 measures the words that an answer shares with the correct one, from 0 to 100. "
-        f"On {counted(turns, 'held-out question')}, the mean over {counted(len(summary.clients), 'client')} "
-        f"is {summary.macro_f1:.1f}{noise}."
+    turns = sum(client.questions for client in summary.clients.values())
+    noise = (
+        f" (95% interval {interval(summary.macro_score_interval)})" if summary.macro_score_interval else ""
     )
-    if (floor := summary.macro_floor_f1) is None:
+    text = (
+        f"{summary.system.meaning} "
+        f"On {counted(turns, 'held-out question')}, the mean over {counted(len(summary.clients), 'client')} "
+        f"is {summary.macro_score:.1f}{noise}."
+    )
+    if (floor := summary.macro_floor_score) is None:
         return text
-    low = summary.macro_f1_interval[0] if summary.macro_f1_interval else summary.macro_f1
+    low = summary.macro_score_interval[0] if summary.macro_score_interval else summary.macro_score
     warning = ", and the models are not clearly above that" if low <= floor else ""
-    return f"{text} Always answering “unanswerable” would score {floor:.1f}{warning}."
+    return f"{text} {summary.system.floor} would score {floor:.1f}{warning}."
 
 
 def _gain(summary: Summary) -> str:
@@ -181,7 +198,9 @@ def _gain(summary: Summary) -> str:
     if summary.best_round == 0:
         return "No round beat round 0 on validation, so the untrained model was tested."
     tested = f"Round {summary.best_round} of {summary.last_round} scored best on validation and was tested."
-    points = gain(summary.macro_f1, summary.macro_untrained_f1)
+    points = gain(summary.macro_score, summary.macro_untrained_score)
+    if summary.backbone in SCRATCH:
+        return f"{tested} The backbone is not pretrained, so there is no untrained score to compare with."
     if points is None:
         return f"{tested} The untrained model was not tested, so there is no score to compare with."
     bounds = summary.macro_gain_interval
@@ -191,14 +210,14 @@ def _gain(summary: Summary) -> str:
         "better": "clearly better",
         "worse": "clearly worse",
         "within noise": "within the noise",
-        None: "with too few test passages to tell",
+        None: f"with too few test {summary.system.unit}s to tell",
     }
     tally = ", ".join(f"{changes[key]:,} {wording}" for key, wording in outcomes.items() if changes[key])
     return f"{tested} It differs from the untrained model by {points:+.1f} points{noise}. Clients: {tally}."
 
 
 def _limits(summary: Summary) -> str:
-    limits = []
+    limits, unit = [], summary.system.unit
     if summary.traffic and not summary.pools and len(summary.clients) > 1:
         limits.append(
             "This run does not show whether federating beats training alone; "
@@ -207,8 +226,8 @@ def _limits(summary: Summary) -> str:
     passages = [client.test_passages for client in summary.clients.values() if client.test_passages]
     if passages and min(passages) < FEW_PASSAGES:
         limits.append(
-            f"Scores of single clients are rough: the smallest test has {counted(min(passages), 'passage')}."
+            f"Scores of single clients are rough: the smallest test has {counted(min(passages), unit)}."
         )
     if summary.last_round:
-        limits.append("The intervals cover the choice of test passages, but not that of the training seed.")
+        limits.append(f"The intervals cover the choice of test {unit}s, but not that of the training seed.")
     return " ".join(limits)

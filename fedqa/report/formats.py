@@ -13,6 +13,13 @@ def number(value: float | None, pattern: str = ".1f") -> str:
     return ABSENT if value is None else format(value, pattern)
 
 
+def figure(value: float | None) -> str:
+    """A number of unknown kind: a count, a rate or a score."""
+    if value is None:
+        return ABSENT
+    return format(value, ",.0f" if value == round(value) else ".2f" if abs(value) < 1 else ",.1f")
+
+
 def interval(bounds: Interval | None, pattern: str = ".1f") -> str:
     return ABSENT if bounds is None else f"{bounds[0]:{pattern}} to {bounds[1]:{pattern}}"
 
@@ -33,6 +40,16 @@ def duration(seconds: float | None) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def capital(label: str) -> str:
+    """Unlike `str.capitalize`, it leaves "MAP" alone."""
+    return label[:1].upper() + label[1:]
+
+
+def uncapital(subject: str) -> str:
+    """The start of a sentence, for use inside one."""
+    return subject[:1].lower() + subject[1:]
 
 
 def printable(name: str, longest: int = 28) -> str:

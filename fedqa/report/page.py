@@ -7,7 +7,7 @@ from jinja2 import DictLoader, Environment, StrictUndefined
 
 from fedqa.files import write_atomically
 from fedqa.report import findings, formats
-from fedqa.report.templates import client, comparison, frame, run
+from fedqa.report.templates import client, comparison, dialogues, frame, questions, run
 
 _ENVIRONMENT = Environment(
     loader=DictLoader(
@@ -16,6 +16,8 @@ _ENVIRONMENT = Environment(
             "figure": frame.FIGURE,
             "run": run.PAGE,
             "client": client.PAGE,
+            "dialogues": dialogues.PAGE,
+            "questions": questions.PAGE,
             "comparison": comparison.PAGE,
         }
     ),
@@ -26,12 +28,16 @@ _ENVIRONMENT = Environment(
 )
 _ENVIRONMENT.filters |= {
     "number": formats.number,
+    "figure": formats.figure,
     "interval": formats.interval,
     "size": formats.size,
     "counted": formats.counted,
+    "capital": formats.capital,
+    "uncapital": formats.uncapital,
     "change": findings.change,
     "gain": findings.gain,
     "history_label": findings.history_label,
+    "history_suffix": findings.history_suffix,
     "history_sentence": findings.history_sentence,
 }
 

@@ -11,7 +11,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from fedqa.report.calibration import DIAGRAMS, pooled_bins
 from fedqa.report.drawing import BLUE, GREY, ORANGE, WIDTH, canvas, legend, write_drawings
-from fedqa.report.findings import history_label
+from fedqa.report.findings import history_suffix
 from fedqa.report.formats import printable, size
 from fedqa.report.results import Summary
 
@@ -33,33 +33,42 @@ def _clients(summary: Summary) -> Figure:
     names = list(summary.clients)
     named = len(names) <= MOST_NAMED_ROWS
     if not named:
-        names.sort(key=lambda name: -(summary.clients[name].f1 or 0))
+        names.sort(key=lambda name: -(summary.clients[name].score or 0))
     clients = [summary.clients[name] for name in names]
     labels = [printable(name, 24) for name in names]
     left = 0.35 + 0.085 * max(map(len, labels)) if named else 0.8
     figure, axes = canvas(max(1.6, 0.8 + 0.3 * len(names)) if named else 4.5, left, right=1.6)
     rows = range(1, len(names) + 1)
     bounds = [
-        (row, *client.f1_interval) for row, client in zip(rows, clients, strict=True) if client.f1_interval
+        (row, *client.score_interval)
+        for row, client in zip(rows, clients, strict=True)
+        if client.score_interval
     ]
     if bounds:
         axes.hlines(*zip(*bounds, strict=True), color=BLUE if named else "#c5d6e8", linewidth=1.5, zorder=1)
     trained, dot = summary.best_round > 0, 7 if named else 2.5
     series = [
-        ("trained" if trained else "untrained", [client.f1 for client in clients], "o", BLUE, BLUE),
-        ("untrained", [client.untrained_f1 if trained else None for client in clients], "s", ORANGE, "none"),
-        ("floor", [client.floor_f1 for client in clients], "x", GREY, GREY),
+        ("trained" if trained else "untrained", [client.score for client in clients], "o", BLUE, BLUE),
+        (
+            "untrained",
+            [client.untrained_score if trained else None for client in clients],
+            "s",
+            ORANGE,
+            "none",
+        ),
+        ("floor", [client.floor_score for client in clients], "x", GREY, GREY),
     ]
     for label, scores, marker, edge, face in series:
         if any(score is not None for score in scores):
             axes.plot(
                 _with_gaps(scores), rows, marker, label=label, color=edge, mfc=face, ms=dot, clip_on=False
             )
-    axes.set(xlim=(0, 100), ylim=(len(names) + 0.5, 0.5), xlabel=f"Test F1, {history_label(summary.history)}")
+    measure = f"Test {summary.system.label}{history_suffix(summary.task, summary.history)}"
+    axes.set(xlim=(0, 100), ylim=(len(names) + 0.5, 0.5), xlabel=measure)
     if named:
         axes.set_yticks(rows, labels)
     else:
-        axes.set_ylabel("Clients, from the highest F1")
+        axes.set_ylabel(f"Clients, from the highest {summary.system.label}")
     legend(axes)
     return figure
 
@@ -114,7 +123,9 @@ def _progress(axes: Axes, summary: Summary, places: Sequence[int]) -> None:
     if (goal := summary.target.value) is not None:
         missed = ", not reached" if summary.target.round is None else ""
         axes.axhline(goal, color=ORANGE, linestyle="--", label=f"target {goal:g}{missed}")
-    axes.set_ylabel(f"Validation F1\n{history_label(summary.history)}")
+    axes.set_ylabel(
+        f"Validation {summary.system.label}" + history_suffix(summary.task, summary.history, "\n")
+    )
     axes.margins(y=0.1)
 
 
@@ -124,8 +135,8 @@ def _reliability(summary: Summary) -> Figure | None:
     }
     if not diagrams:
         return None
-    figure = Figure((WIDTH, 3.6))
-    figure.subplots_adjust(0.09, 0.14, 0.97, 0.95, wspace=0.25)
+    figure, margin = Figure((WIDTH, 3.6)), 0.245 * (len(DIAGRAMS) - len(diagrams))
+    figure.subplots_adjust(0.09 + margin, 0.14, 0.97 - margin, 0.95, wspace=0.25)
     for axes, (measure, bins) in zip(
         figure.subplots(1, len(diagrams), squeeze=False)[0], diagrams.items(), strict=True
     ):

@@ -1,12 +1,16 @@
 """What the reports read of a run folder. docs/run-folder.md gives each key's meaning."""
 
+import re
+from functools import cache
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, create_model, model_validator
 
 from fedqa.errors import InputError
 from fedqa.files import read_json, read_json_lines
+from fedqa.systems import SYSTEMS
+from fedqa.systems.declaration import System
 
 Interval = tuple[float, float]
 Shape = TypeVar("Shape")
@@ -14,6 +18,53 @@ Shape = TypeVar("Shape")
 
 class Record(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
+
+
+class Keyed(Record):
+    """Files name a score by its task's key, so `macro_score` here is macro_f1, macro_map or the like."""
+
+    nested: ClassVar[tuple[str, ...]] = ()
+    """The fields that hold further such records."""
+    task: str = Field("reading", exclude=True)
+
+    @property
+    def system(self) -> System:
+        return SYSTEMS[self.task]
+
+    @property
+    def reads(self) -> bool:
+        """Only then are there passages, a history and unanswerable questions."""
+        return self.task == "reading"
+
+    @classmethod
+    def spellings(cls, system: System) -> dict[str, str]:
+        """By field, its key in a file."""
+        return {name: re.sub(r"(?<![a-z])score(?![a-z])", system.key, name) for name in cls.model_fields}
+
+    @classmethod
+    def gather(cls, content: dict[str, Any], system: System) -> dict[str, Any]:
+        """Fields that are made of several keys."""
+        return {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _respell(cls, content: Any) -> Any:
+        if not isinstance(content, dict):
+            return content
+        if not (system := SYSTEMS.get(str(content.get("task", "reading")))):
+            raise ValueError(f"the task must be one of {', '.join(SYSTEMS)}")
+        own = {name: content[key] for name, key in cls.spellings(system).items() if key in content}
+        own |= {name: _of_task(content[name], system.name) for name in cls.nested if name in content}
+        return content | own | cls.gather(content, system)
+
+
+def _of_task(records: Any, task: str) -> Any:
+    def tell(record: Any) -> Any:
+        return record | {"task": task} if isinstance(record, dict) else record
+
+    if isinstance(records, dict):
+        return {name: tell(record) for name, record in records.items()}
+    return list(map(tell, records)) if isinstance(records, list) else records
 
 
 class Bin(Record):
@@ -28,15 +79,29 @@ class Turns(Record):
     test: int
 
 
-class Scores(Record):
-    f1: float | None
-    em: float | None
+class Measure(Record):
+    value: float | None
+    untrained: float | None
+    floor: float | None
+
+
+class Selective(Record):
+    asked: float
     precision: float | None
-    recall: float | None
+    coverage: float
+    answers: int
+
+
+class Scores(Keyed):
+    score: float | None
+    measures: dict[str, Measure]
+    """Each of the task's scores, by its label."""
     turns: Turns
-    f1_interval: Interval | None = None
-    untrained_f1: float | None = None
-    floor_f1: float | None = None
+    precision: float | None = None
+    recall: float | None = None
+    score_interval: Interval | None = None
+    untrained_score: float | None = None
+    floor_score: float | None = None
     gain_interval: Interval | None = None
     answered: float | None = None
     kept: float | None = None
@@ -45,6 +110,29 @@ class Scores(Record):
     reliability: dict[str, list[Bin]] | None = None
     scored_turns: int | None = None
     test_passages: int | None = None
+    brier: float | None = None
+    constant_brier: float | None = None
+    perfect_ece: float | None = None
+    selective: Selective | None = None
+    notes: dict[str, float | None] = {}
+
+    @classmethod
+    def gather(cls, content: dict[str, Any], system: System) -> dict[str, Any]:
+        prefixes = {"value": "", "untrained": "untrained_", "floor": "floor_"}
+        measures = {
+            label: {name: content.get(prefix + key) for name, prefix in prefixes.items()}
+            for key, label in system.scores.items()
+        }
+        return {"measures": measures}
+
+    @property
+    def others(self) -> list[float | None]:
+        """The scores after the first."""
+        return [measure.value for measure in self.measures.values()][1:]
+
+    @property
+    def questions(self) -> int:
+        return self.scored_turns or self.turns.test
 
 
 class ClientScores(Scores):
@@ -81,21 +169,27 @@ class Extension(Record):
     fresh_step2_round: int
 
 
-class Summary(Record):
+class Evaluation(Keyed):
+    nested = ("clients",)
+
     format: Literal[1]
-    method: str
     history: str
+    macro_score: float
+    macro_score_interval: Interval | None = None
+    clients: dict[str, Scores] = Field(min_length=1)
+
+
+class Summary(Evaluation):
+    method: str
     backbone: str
     precision: str
     pools: bool = False
     best_round: int
-    macro_f1: float
-    macro_f1_interval: Interval | None = None
-    macro_untrained_f1: float | None = None
-    macro_floor_f1: float | None = None
+    macro_untrained_score: float | None = None
+    macro_floor_score: float | None = None
     macro_gain_interval: Interval | None = None
-    pooled_f1: float | None = None
-    pooled_em: float | None = None
+    pooled: dict[str, float | None]
+    """By label, each score over all clients' questions."""
     bytes_up: int
     bytes_down: int
     bytes_other: int | None = None
@@ -108,7 +202,10 @@ class Summary(Record):
     seconds: float | None = None
     target: Target
     rounds: list[Round] = Field(min_length=1)
-    clients: dict[str, Scores] = Field(min_length=1)
+
+    @classmethod
+    def gather(cls, content: dict[str, Any], system: System) -> dict[str, Any]:
+        return {"pooled": {label: content.get(f"pooled_{key}") for key, label in system.scores.items()}}
 
     @property
     def traffic(self) -> int:
@@ -119,22 +216,40 @@ class Summary(Record):
         return self.rounds[-1].round
 
 
-class Prediction(Record):
+class Answered(Record):
+    """What a line of predictions.jsonl holds for any task, besides the scores."""
+
     dialogue: str
-    turn: int
-    passage: int
     question: str
     references: list[str]
-    kind: str
     answer: str
+    confidence: float | None
+    counted: bool
+
+
+class Prediction(Answered):
+    """A line of reading's."""
+
+    turn: int
+    passage: int
+    kind: str
     start: int | None
     end: int | None
-    confidence: float | None
     uncertainty: float | None
     kept: bool | None
     f1: float
     em: float = 0
-    counted: bool
+
+
+def read_rows(path: Path, task: str) -> list[Any]:
+    """The lines of any task's predictions.jsonl, each an `Answered` with the task's scores."""
+    return read_result(path, _rows_shape(task))
+
+
+@cache
+def _rows_shape(task: str) -> Any:
+    scores: dict[str, Any] = dict.fromkeys(SYSTEMS[task].scores, float)
+    return list[create_model("Row", __base__=Answered, **scores)]  # type: ignore[misc]
 
 
 def read_result(path: Path, shape: type[Shape]) -> Shape:

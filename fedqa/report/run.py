@@ -3,7 +3,7 @@
 from pathlib import Path
 from urllib.parse import quote
 
-from fedqa.report.calibration import CalibratedRun, calibration_finding, precision_finding
+from fedqa.report.calibration import calibration_finding, precision_finding
 from fedqa.report.findings import findings, headline
 from fedqa.report.page import write_page
 from fedqa.report.plots import write_plots
@@ -13,18 +13,19 @@ from fedqa.report.results import Summary, read_result
 def write_run_report(folder: Path) -> Path:
     """Draws report.html and plots/ from summary.json."""
     summary = read_result(folder / "summary.json", Summary)
-    calibrated = read_result(folder / "summary.json", CalibratedRun).clients
+    clients = list(summary.clients.values())
     # In a deployment the clients' pages stay with their owners.
     present = {page.parent.name for page in folder.glob("clients/*/report.html")}
     return write_page(
         folder,
         "run",
         run=summary,
+        system=summary.system,
         headline=headline(summary),
         findings=findings(summary),
-        calibrated=calibrated,
-        calibration=calibration_finding(list(calibrated.values())),
-        precision=precision_finding(list(calibrated.values())),
+        notes=list(dict.fromkeys(label for client in clients for label in client.notes)),
+        calibration=calibration_finding(clients),
+        precision=precision_finding(clients),
         plots=write_plots(summary, folder / "plots"),
         links={name: f"clients/{quote(name)}/report.html" for name in present},
     )

@@ -10,6 +10,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from fedqa.report import findings
+from fedqa.report.calibration import precision_finding
 from fedqa.report.formats import WHOLE, counted, interval, number, printable
 from fedqa.report.results import Summary
 
@@ -29,21 +30,27 @@ def print_summary(summary: dict[str, Any], folder: Path) -> None:
     """The close of a run: its result, each client's scores and the cost to the target."""
     run = Summary.model_validate(summary)
     rows = [
-        [printable(name), number(client.f1), interval(client.f1_interval)]
-        + [number(score) for score in (client.untrained_f1, client.floor_f1, client.em)]
+        [printable(name), number(client.score), interval(client.score_interval)]
+        + [number(score) for score in (client.untrained_score, client.floor_score, *client.others)]
         + [f"{client.turns.test:,}"]
         for name, client in list(run.clients.items())[:MOST_ROWS]
     ]
     if len(run.clients) > MOST_ROWS:
         rows.append([f"and {len(run.clients) - MOST_ROWS:,} more"])
-    mean = ["mean", number(run.macro_f1), interval(run.macro_f1_interval)]
-    mean += [number(run.macro_untrained_f1), number(run.macro_floor_f1)]
-    notes = {"Faults: ": findings.faults(run), "Rounds: ": findings.schedule(run)}
+    mean = ["mean", number(run.macro_score), interval(run.macro_score_interval)]
+    mean += [number(run.macro_untrained_score), number(run.macro_floor_score)]
+    first, *others = run.system.scores.values()
+    count = "turns" if run.reads else "questions"
+    notes = {
+        "Precision:": precision_finding(list(run.clients.values())),
+        "Faults: ": findings.faults(run),
+        "Rounds: ": findings.schedule(run),
+    }
     print_parts(
         "",
         findings.headline(run),
-        f"Test scores of round {run.best_round}, {findings.history_label(run.history)}",
-        text_table(["client", "F1", "95% interval", "untrained", "floor", "EM", "turns"], rows, mean),
+        f"Test scores of round {run.best_round}{findings.history_suffix(run.task, run.history)}",
+        text_table(["client", first, "95% interval", "untrained", "floor", *others, count], rows, mean),
         f"Traffic: {findings.traffic(run)}",
         f"Target:  {findings.target(run)}",
         *(f"{topic} {note}" for topic, note in notes.items() if note),

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fedqa.config import CompressionSettings
+from fedqa.config import Settings
 from fedqa.errors import RunError
 from fedqa.files import read_json
 from fedqa.fingerprints import code_fingerprint
@@ -88,4 +88,4 @@ def test_a_retry_costs_the_run_nothing_but_wasted_traffic(run, results, tmp_path
 def test_the_other_kinds_of_reply_are_checked_too(kind, fields, weights, cause):
     content = Payload(fields | {"client": "a", "code": code_fingerprint()}, weights).encode()
     with pytest.raises(Rejected, match=cause):
-        read_reply(content, "a", {"kind": kind}, None if weights else {}, CompressionSettings())
+        read_reply(content, "a", {"kind": kind}, None if weights else {}, Settings())

@@ -7,8 +7,9 @@ import numpy as np
 from fedqa.report.analyses.chart import Axis, Chart, Dot
 from fedqa.report.analyses.section import Section
 from fedqa.report.analyses.tested import Tested
-from fedqa.report.calibration import DIAGRAMS, calibration_finding
+from fedqa.report.calibration import DIAGRAMS, calibration_finding, pooled_bins
 from fedqa.report.formats import counted
+from fedqa.report.results import Scores
 from fedqa.selection.calibration import CORRECT_F1, calibration_error, reliability
 
 MOST_POINTS = 100
@@ -39,17 +40,23 @@ def _before_and_after(own: Tested, measure: str) -> Iterator[Chart]:
             continue
         predicted = np.clip(rates, 0, 1)
         error = f"{'ECE' if of_confidence else 'UCE'} {calibration_error(predicted, observed):.3f}"
-        yield Chart(
-            f"{stage}\n{error}",
-            Axis(measure.capitalize()),
-            Axis(DIAGRAMS[measure]),
-            dots=[
-                Dot(bin_["predicted"] or 0, bin_["observed"] or 0, str(bin_["count"]))
-                for bin_ in reliability(predicted, observed)
-                if bin_["count"]
-            ],
-            guide=[Dot(0, 0), Dot(1, 1)],
-        )
+        bins = [bin_ for bin_ in reliability(predicted, observed) if bin_["count"]]
+        dots = [Dot(bin_["predicted"] or 0, bin_["observed"] or 0, str(bin_["count"])) for bin_ in bins]
+        yield _diagram(f"{stage}\n{error}", measure, dots)
+
+
+def sent_diagram(scores: Scores) -> Section | None:
+    """From the bins that a client sends, since only its task knows which answers are right."""
+    if not (points := pooled_bins([scores], "confidence")):
+        return None
+    dots = [Dot(point.predicted, point.observed, str(point.turns)) for point in points]
+    chart = _diagram("Ten bins, each with its number of answers.\nDashed: calibrated", "confidence", dots)
+    return Section("Calibration", calibration_finding([scores]), charts=[chart])
+
+
+def _diagram(caption: str, measure: str, dots: list[Dot]) -> Chart:
+    diagonal = [Dot(0, 0), Dot(1, 1)]
+    return Chart(caption, Axis(measure.capitalize()), Axis(DIAGRAMS[measure]), dots, guide=diagonal)
 
 
 def risk_and_coverage(own: Tested) -> Section | None:

@@ -46,10 +46,10 @@ def _varying(
         scores, name = one.scores, label(one.scores)
         alike[", ".join([head, *rest])][name] = Group(
             f"{name} (this run)".strip() if one is own else name,
-            scores.scored_turns or scores.turns.test,
-            scores.f1,
-            scores.f1_interval,
-            scores.em,
+            scores.questions,
+            scores.score,
+            scores.score_interval,
+            scores.measures["EM"].value,
         )
     # By length first, so that numbers come in order.
     return {

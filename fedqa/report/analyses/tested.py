@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from fedqa.report.calibration import CalibratedScores
 from fedqa.report.results import ClientScores, Prediction, Record, read_result
 from fedqa.selection.calibration import CORRECT_F1
 from fedqa.selection.policies import POLICIES
@@ -38,7 +37,7 @@ class Fitted(Record):
     sweep: list[tuple[float, float]] = []
 
 
-class OwnScores(ClientScores, CalibratedScores):
+class OwnScores(ClientScores):
     selection: Selection = Selection()
     calibration: Fitted = Fitted()
 

@@ -1,96 +1,37 @@
-"""The page of one client."""
+"""What a client's page opens with, for any task."""
 
-from fedqa.report.templates.analyses import MACROS
-
-_BODY = """\
+PAGE = """\
 {% extends "frame" %}
 {% block title %}FedQA: {{ client.name }}{% endblock %}
 {% block body %}
-{% set history = client.history | history_label %}
-<p class="note">FedQA client · method: {{ client.method }} · round {{ client.round }} · {{ history }}</p>
-<h1><bdi>{{ client.name }}</bdi> scores {{ client.f1 | number }} F1 on
-{{ (client.scored_turns or client.turns.test) | counted("held-out question") }}.</h1>
-{% if client.history == "gold" %}<p class="warning">These scores are unrealistic.</p>{% endif %}
+{% set system = client.system %}
+<p class="note">FedQA client · method: {{ client.method }} · round {{ client.round }} ·
+{{ client.history | history_label if client.reads else "task: " ~ client.task }}</p>
+<h1><bdi>{{ client.name }}</bdi> scores {{ client.score | number }} {{ system.label }} on
+{{ client.questions | counted("held-out question") }}.</h1>
+{% if client.reads and client.history == "gold" %}
+<p class="warning">These scores are unrealistic.</p>
+{% endif %}
 <div class="tiles">
-<div><b>{{ client.f1 | number }}</b><small>test F1
-{%- if client.f1_interval %}, 95% interval {{ client.f1_interval | interval }}{% endif %}</small></div>
-{% if client.round %}
-<div><b>{{ client.f1 | gain(client.untrained_f1) | number("+.1f") }}</b><small>against the untrained model
+<div><b>{{ client.score | number }}</b><small>test {{ system.label }}
+{%- if client.score_interval %}, 95% interval {{ client.score_interval | interval }}{% endif %}</small></div>
+{% if client.round and client.untrained_score is not none %}
+<div><b>{{ client.score | gain(client.untrained_score) | number("+.1f") }}</b>
+<small>against the untrained model
 {%- if client.gain_interval | change == "within noise" %}, within the noise{% endif %}</small></div>
 {% endif %}
-<div><b>{{ client.floor_f1 | number }}</b><small>F1 of always answering “unanswerable”</small></div>
-<div><b>{{ client.em | number }}</b><small>exact matches, of 100</small></div>
+<div><b>{{ client.floor_score | number }}</b>
+<small>{{ system.label }} of {{ system.floor | uncapital }}</small></div>
+{% block tiles %}{% endblock %}
 </div>
-<p>F1 measures the words that an answer shares with the correct one, from 0 to 100.
+<p>{{ system.meaning }}
 {% if not client.round %}The model is untrained. {% endif %}
-{% if has_history %}{{ client.history | history_sentence }}
-{% else %}Each question was read alone, so there is no history to select from.{% endif %}</p>
+{% block setting %}{% endblock %}</p>
 {% if precision %}
 <p><b>{{ precision }}</b> The threshold for that was fitted on
 {{ client.turns.val | counted("validation question") }}. The other scores include the withheld answers.</p>
 {% endif %}
 <p class="note">This page quotes the client's data. The report of the run does not.</p>
-<nav>{% if on_confidence %}<a href="#confidence">Confidence</a>{% endif %}
-{% if has_history %}<a href="#history">History</a>{% endif %}
-{% if on_questions %}<a href="#questions">Kinds of question</a>{% endif %}
-<a href="#dialogues">Dialogues</a></nav>
-
-{% if on_confidence %}
-<h2 id="confidence">Does the model know when it is right?</h2>
-{% for section in on_confidence %}{{ show(section) }}{% endfor %}
-{% endif %}
-
-{% if has_history %}
-<h2 id="history">What do its earlier answers do for it?</h2>
-{% for section in on_history %}{{ show(section) }}{% endfor %}
-{% if changes %}{{ show_changes(changes) }}{% endif %}
-{% if lacking %}
-<p>With the run's folder as DIR, <code>fedqa evaluate DIR --analyses</code> adds, without training:
-{{ lacking | join("; ") }}.</p>
-{% endif %}
-{% endif %}
-
-{% if on_questions %}
-<h2 id="questions">Which questions does it get right?</h2>
-<p class="note">Intervals take passages as the sample. A line with few questions is rough, and has no interval
-if they share one passage or one score. EM: exact matches, of 100.</p>
-{% for section in on_questions %}{{ show(section) }}{% endfor %}
-{% endif %}
-
-<h2 id="dialogues">Dialogues</h2>
-<p class="note">Predicted answers are marked in the passage with their question's number, and are
-coloured in the tables if their F1 is below 50.
-{% if client.scored_turns and client.scored_turns < client.turns.test %}
-An F1 in brackets does not count, because the gold answers disagree.
-{% endif %}</p>
-{% for pieces, turns in passages %}
-<h3 id="passage-{{ turns[0].passage }}">Passage {{ loop.index }}</h3>
-<p class="passage" dir="auto">
-{%- for piece in pieces %}
-{% if piece.marked %}<mark>{{ piece.text }}</mark>{% else %}{{ piece.text }}{% endif %}
-{% if piece.ends %}<sup>{{ piece.ends | join(",") }}</sup>{% endif %}
-{% endfor %}</p>
-<div class="wide"><table>
-<thead><tr><th></th><th class="text" style="width: 28%">Question</th>
-<th class="text" style="width: 24%">Predicted</th><th class="text" style="width: 24%">Gold</th>
-<th>F1</th><th>Conf.</th><th>Uncert.</th>{% if selects %}<th>History</th>{% endif %}</tr></thead>
-<tbody>
-{% for turn in turns %}
-<tr{% if turn.turn == 1 and not loop.first %} class="opens"{% endif %}>
-<td title="{{ turn.dialogue }}, turn {{ turn.turn }}">{{ loop.index }}</td>
-<td class="text" dir="auto">{{ turn.question }}</td>
-<td class="text{% if not turn.right %} wrong{% endif %}" dir="auto">
-{{- answer(turn.answer) }}{% if turn.withheld %} <small>(withheld)</small>{% endif %}</td>
-<td class="text" dir="auto">{{ gold(turn) }}</td>
-<td>{{ ("%.0f" if turn.counted else "(%.0f)") | format(turn.f1) }}</td>
-<td>{{ turn.confidence | number(".2f") }}</td><td>{{ turn.uncertainty | number(".2f") }}</td>
-{% if selects %}<td>{{ "kept" if turn.kept else "left out" }}</td>{% endif %}
-</tr>
-{% endfor %}
-</tbody>
-</table></div>
-{% endfor %}
+{% block answers %}{% endblock %}
 {% endblock %}
 """
-
-PAGE = MACROS + _BODY

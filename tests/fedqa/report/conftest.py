@@ -1,4 +1,9 @@
+import json
+import re
+
 import pytest
+
+from fedqa.systems import SYSTEMS
 
 
 @pytest.fixture
@@ -61,6 +66,19 @@ def summary(client_scores):
             "tales": client_scores | {"f1": 45.0, "f1_interval": [38.0, 52.0], "gain_interval": [-1.0, 11.0]},
         },
     }
+
+
+@pytest.fixture
+def for_task():
+    """Respells reading's results as another task's."""
+
+    def respell(results, task):
+        first, second, *rest = SYSTEMS[task].scores
+        text = re.sub(r'(?<=["_])f1(?=["_])', first, json.dumps(results | {"task": task}))
+        further = "".join(f'"{key}": 33.0, ' for key in rest)
+        return json.loads(text.replace('"em"', f'"notes": {{"fit no template": 26}}, {further}"{second}"'))
+
+    return respell
 
 
 @pytest.fixture

@@ -76,3 +76,13 @@ def test_the_page_pools_calibration_and_the_precision_reached(tmp_path, summary,
     page = page_of(tmp_path, summary | {"clients": {"news": client, "tales": client}})
     assert "by 0.150 on average (pooled ECE)" in page and "0.180: better than the 0.230" in page
     assert "answered 40 of 80 test questions" in page and page.count("<td>95.0%</td>") == 2
+
+
+@pytest.mark.parametrize(("task", "backbone"), [("rank", "some/encoder"), ("template", "tree-lstm")])
+def test_another_task_has_its_own_words(tmp_path, summary, for_task, task, backbone, monkeypatch):
+    monkeypatch.setattr("fedqa.report.run.write_plots", lambda *_: {"clients": "", "rounds": ""})
+    text = page_of(tmp_path, for_task(summary | {"backbone": backbone}, task)).partition("</style>")[2]
+    assert f"raised {'MAP' if task == 'rank' else 'accuracy'} from 40.0 to 50.0" in text
+    assert "<th>Fit no template</th>" in text and "<td>26</td>" in text
+    assert ("is not pretrained" in text) == (backbone == "tree-lstm")
+    assert not re.search("F1|istory|passage|unanswerable", text)
