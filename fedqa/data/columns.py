@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import lru_cache
+from typing import ClassVar
 
 from fedqa.data.notes import abridge
 from fedqa.errors import InputError
@@ -20,7 +21,6 @@ SYNONYMS = {
     "article": ("title",),
     "id": ("qid question_id",),
 }
-_RANKED_NAMES = {plain: [[plain], *map(str.split, tiers)] for plain, tiers in SYNONYMS.items()}
 
 
 @lru_cache(maxsize=1024)
@@ -30,16 +30,29 @@ def field_name(name: str) -> str:
 
 
 class Columns:
-    """The usual names, below the user's own (`--column PLAIN=YOURS`)."""
+    """The usual names, below the user's own (`--column PLAIN=YOURS`). A task's tables subclass it."""
+
+    synonyms: ClassVar[Mapping[str, Sequence[str]]] = SYNONYMS
+    usual: ClassVar[str] = "passage, question and answer"
+    """The columns to name in a message."""
+    labels: ClassVar[Sequence[str]] = ("answer", "answer_start")
+    """Those that a file of questions to answer may lack. The first stands for them all."""
 
     def __init__(self, own_names: Mapping[str, str]) -> None:
+        self._ranked_names = {
+            plain: [[plain], *map(str.split, tiers)] for plain, tiers in self.synonyms.items()
+        }
         self._own = {field_name(plain): name for plain, name in own_names.items()}
-        if unknown := sorted(self._own.keys() - SYNONYMS.keys()):
-            raise InputError(f"'{unknown[0]}' is not a plain column; choose from {', '.join(SYNONYMS)}")
+        if unknown := sorted(self._own.keys() - self.synonyms.keys()):
+            raise InputError(f"'{unknown[0]}' is not a plain column; choose from {', '.join(self.synonyms)}")
 
     def recognised(self, names: Iterable[str]) -> int:
         """How many plain columns a row would give if it were the header."""
         return len(self._candidates([name for name in names if len(name) < 100]))
+
+    def implied_header(self, first_row: Sequence[str]) -> Sequence[str]:
+        """Of a table that has none, if its first row tells."""
+        return ()
 
     def match(self, names: Sequence[str]) -> dict[str, str]:
         """Each plain column that is present, with its name among `names`."""
@@ -54,9 +67,7 @@ class Columns:
 
     def require(self, present: Container[str], required: Sequence[str], names: Sequence[str]) -> None:
         """An optional column that the user named is required too, or a typing error would go unseen."""
-        named = [
-            plain for plain in self._own if plain not in ("answer", "answer_start") or "answer" in required
-        ]
+        named = [plain for plain in self._own if plain not in self.labels or self.labels[0] in required]
         for plain in (*required, *named):
             if plain not in present:
                 own = f" '{self._own[plain]}'" if plain in self._own else ""
@@ -70,7 +81,7 @@ class Columns:
         taken = {field_name(name) for name in self._own.values()}
         free = [name for name in names if field_name(name) not in taken]
         candidates = {}
-        for plain, tiers in _RANKED_NAMES.items():
+        for plain, tiers in self._ranked_names.items():
             ranked = [[name for name in free if field_name(name) in tier] for tier in tiers]
             if own := self._own.get(plain):
                 ranked[:0] = [

@@ -17,8 +17,10 @@ class Anatomy:
     sites: dict[str, list[list[nn.Linear]]]
     """By kind of patch and layer, the projections that a patch changes."""
     classifier: nn.Linear
-    """The projection to start and end logits."""
+    """The projection to start and end logits, or to a cross-encoder's score."""
     returns_tuple: bool
+    after_attention: nn.Module | None
+    """Where the BERT family's last layer takes its attention's output and the residual, and nothing else."""
 
 
 def trace_anatomy(model: Any, forward: Callable[[], object]) -> Anatomy | None:
@@ -51,4 +53,5 @@ def trace_anatomy(model: Any, forward: Callable[[], object]) -> Anatomy | None:
         adapter_sites.append([attention_outputs[-1], own[-1]])
         lora_sites.append([linear for linear in own if names[linear] in QUERY_AND_VALUE])
     sites = {"adapter": adapter_sites, "lora": lora_sites}
-    return Anatomy(layers, sites, linears[-1], isinstance(blocks[-1][1], tuple))
+    joints = (part for part in layers[-1].modules() if type(part).__name__.endswith("SelfOutput"))
+    return Anatomy(layers, sites, linears[-1], isinstance(blocks[-1][1], tuple), next(joints, None))

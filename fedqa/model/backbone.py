@@ -25,7 +25,7 @@ from fedqa.model.packing import PACKED
 from fedqa.model.patch import Patch
 from fedqa.model.projections import speed_up
 from fedqa.model.replaceable import LORA, WHOLE, first_lora_weights, inject_lora, own_weights
-from fedqa.model.source import load_pretrained, save_pretrained
+from fedqa.model.source import POOLING_TASKS, load_pretrained, save_pretrained
 from fedqa.model.stack import Route, Stack
 from fedqa.model.tokenizer import Tokenizer, Tokens
 
@@ -47,7 +47,10 @@ class Backbone(TextEncoder):
         frozen = not self._parts & WHOLE
         self.device = choose_device(settings.device)
         self.precision = choose_precision(settings, self.device, frozen)
-        self.pretrained = load_pretrained(str(bundled or settings.backbone), None if bundled else revision)
+        self._pools = settings.task in POOLING_TASKS
+        self.pretrained = load_pretrained(
+            str(bundled or settings.backbone), None if bundled else revision, settings.task
+        )
         self.revision, self.has_head = self.pretrained.revision, self.pretrained.has_head
         self.tokenizer = Tokenizer(self.pretrained.tokenizer, self.pretrained.max_length)
         model = self.pretrained.model.to(self.device)
@@ -87,7 +90,7 @@ class Backbone(TextEncoder):
 
     @classmethod
     def bundle(cls, settings: Settings, revision: str, folder: Path) -> None:
-        save_pretrained(settings.backbone, revision, folder)
+        save_pretrained(settings.backbone, revision, folder, settings.task)
 
     @property
     def packed(self) -> bool:
@@ -105,6 +108,17 @@ class Backbone(TextEncoder):
         parts = list(map(Part, inputs, keep) if keep else map(Part.whole, inputs))
         route = Route(patch=patch and patch.to(self.device, self.dtype))
         return [features.float() for features in self._run_patched_layers(parts, route)]
+
+    def pool(self, bundles: Sequence[Sequence[Tokens]], patch: Patch | None) -> Tensor:
+        """What a cross-encoder's classifier reads of each input, [inputs, width], in fp32.
+
+        A bundle passes the lower layers as one and is cached as one, so a cache hit changes no bit.
+        """
+        parts = [Part.whole(tokens) for bundle in bundles for tokens in bundle]
+        route = Route(patch=patch and patch.to(self.device, self.dtype))
+        if self._split:
+            route.start, route.hidden = self._split, self._batcher.join(self._run_lower_layers(bundles))
+        return torch.cat(self._run(parts, route)).float()
 
     def encode_with_dropout(self, tokens: Tokens, patch: Patch, rate: float, seed: int) -> Tensor:
         random = torch.Generator(self.device).manual_seed(seed)
@@ -131,27 +145,31 @@ class Backbone(TextEncoder):
 
     def _run_patched_layers(self, parts: Sequence[Part], route: Route) -> list[Tensor]:
         if self._split:
-            hidden = self._run_lower_layers([part.tokens for part in parts])
+            hidden = self._run_lower_layers([[part.tokens] for part in parts])
             kept = [hidden[place][self._batcher.on_device(part.places)] for place, part in enumerate(parts)]
             route.start, route.hidden = self._split, self._batcher.join(kept)
         return self._run(parts, route)
 
     @torch.no_grad()
-    def _run_lower_layers(self, inputs: Sequence[Tokens]) -> list[Tensor]:
-        hidden = []
-        for batch in self.fill_batches(inputs, len):
-            # Only a CPU has a cache, and there a batch is one input.
-            if self._cache and (known := self._cache.get(batch[0])) is not None:
-                hidden.append(known)
+    def _run_lower_layers(self, bundles: Sequence[Sequence[Tokens]]) -> list[Tensor]:
+        hidden: list[Tensor] = []
+        for batch in self.fill_batches(bundles, lambda bundle: sum(map(len, bundle))):
+            # Only a CPU has a cache, and there a batch is one bundle.
+            inputs = [tokens for bundle in batch for tokens in bundle]
+            if self._cache and (known := self._cache.get(inputs)) is not None:
+                hidden += known.split(list(map(len, inputs)))
                 continue
-            hidden += self._run([Part.whole(tokens) for tokens in batch], Route(stop=self._split))
+            hidden += self._run(list(map(Part.whole, inputs)), Route(stop=self._split))
             if self._cache:
-                self._cache.put(batch[0], hidden[-1])
+                self._cache.put(inputs, torch.cat(hidden[-len(inputs) :]))
         return hidden
 
     def _run(self, parts: Sequence[Part], route: Route) -> list[Tensor]:
+        lengths = [len(part.places) for part in parts]
+        pooled = self._pools and route.stop is None
+        route.firsts = self._batcher.firsts(lengths) if pooled else None
         output = self.stack.run(self._batcher.arguments(parts), route)
-        return self._batcher.split(output, [len(part.places) for part in parts])
+        return list(output.split(1)) if pooled else self._batcher.split(output, lengths)
 
     def _probe(self) -> list[Part]:
         ids, lengths = self.tokenizer.ids(PROBE), (4, min(100, self.tokenizer.max_length - 16))
@@ -191,7 +209,8 @@ class Backbone(TextEncoder):
         precision = choose_precision(settings, self.device, not parts & WHOLE)
         peft_rank = settings.patch.rank if parts & LORA else None
         layers = self._count_patched_layers(settings)
-        return settings.backbone, settings.patch.kind, layers, precision, parts & WHOLE, peft_rank
+        model = settings.backbone, settings.task in POOLING_TASKS
+        return model, settings.patch.kind, layers, precision, parts & WHOLE, peft_rank
 
     def _count_patched_layers(self, settings: Settings) -> int:
         return settings.patch.layers or (

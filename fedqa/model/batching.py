@@ -55,6 +55,10 @@ class Padder:
     def split(self, batch: Tensor, lengths: list[int]) -> list[Tensor]:
         return [row[:length] for row, length in zip(batch, lengths, strict=True)]
 
+    def firsts(self, lengths: list[int]) -> Tensor | None:
+        """Where the inputs start, if the encoder's own pooling cannot tell."""
+        return None
+
     def on_device(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self._device, non_blocking=True)
 
@@ -82,3 +86,6 @@ class Packer(Padder):
 
     def split(self, batch: Tensor, lengths: list[int]) -> list[Tensor]:
         return list(batch[0, : sum(lengths)].split(lengths))
+
+    def firsts(self, lengths: list[int]) -> Tensor:
+        return self.on_device(np.cumsum([0, *lengths[:-1]]))

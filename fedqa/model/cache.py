@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import platformdirs
@@ -16,7 +17,7 @@ from fedqa.model.tokenizer import Tokens
 
 
 class LayerCache:
-    """`scope` names everything but the tokens that the output depends on."""
+    """`scope` names everything but the tokens that the output depends on. An entry is one pass."""
 
     def __init__(self, settings: CacheSettings, scope: str) -> None:
         self.folder = Path(settings.folder or platformdirs.user_cache_dir("fedqa")) / "layers"
@@ -24,8 +25,8 @@ class LayerCache:
         self._limit = int(settings.gigabytes * 1e9)
         self._room = 0
 
-    def get(self, tokens: Tokens) -> Tensor | None:
-        path = self._path(tokens)
+    def get(self, inputs: Sequence[Tokens]) -> Tensor | None:
+        path = self._path(inputs)
         try:
             hidden = load(path.read_bytes())["hidden"]
             os.utime(path)
@@ -33,18 +34,20 @@ class LayerCache:
             return None
         return hidden
 
-    def put(self, tokens: Tokens, hidden: Tensor) -> None:
+    def put(self, inputs: Sequence[Tokens], hidden: Tensor) -> None:
         content = save({"hidden": hidden.contiguous()})
         # A full or read-only disk costs time, not the run.
         with contextlib.suppress(OSError):
             if len(content) > self._room:
                 self._make_room()
             if len(content) <= self._room:
-                write_atomically(self._path(tokens), content)
+                write_atomically(self._path(inputs), content)
                 self._room -= len(content)
 
-    def _path(self, tokens: Tokens) -> Path:
-        digest = hashlib.sha256(self._scope + tokens.ids.tobytes() + tokens.types.tobytes())
+    def _path(self, inputs: Sequence[Tokens]) -> Path:
+        digest = hashlib.sha256(self._scope)
+        for tokens in inputs:
+            digest.update(len(tokens).to_bytes(8) + tokens.ids.tobytes() + tokens.types.tobytes())
         return self.folder / f"{digest.hexdigest()[:40]}.hidden"
 
     def _make_room(self) -> None:

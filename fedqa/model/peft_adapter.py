@@ -1,4 +1,4 @@
-"""A LoRA patch and the span head as an adapter that stock peft loads."""
+"""A LoRA patch and the head as an adapter that stock peft loads."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from fedqa.config import Settings
 from fedqa.model.anatomy import trace_anatomy
 from fedqa.model.patch import Patch
 from fedqa.model.replaceable import LORA, lora_config, part_of
-from fedqa.model.source import load_pretrained
+from fedqa.model.source import POOLING_TASKS, load_pretrained
 from fedqa.payload import Payload, unnested
 
 
@@ -17,7 +17,7 @@ def save_peft_adapter(packed: Payload, folder: Path) -> bool:
     from peft import get_peft_model  # slow to import, and most runs do without
 
     settings = Settings.model_validate(packed.fields["settings"])
-    model = load_pretrained(settings.backbone, packed.fields["revision"]).model
+    model = load_pretrained(settings.backbone, packed.fields["revision"], settings.task).model
     anatomy = trace_anatomy(model, lambda: model(input_ids=torch.zeros(1, 4, dtype=torch.long)))
     assert anatomy and settings.patch.layers, "the run found the layers and recorded how many it patched"
     tensors = {name: torch.tensor(array) for name, array in packed.weights.items()}
@@ -25,14 +25,16 @@ def save_peft_adapter(packed: Payload, folder: Path) -> bool:
     parts = set(map(part_of, patch.replacements))
     if (patch.down is not None and (parts or len(set(anatomy.layers)) < len(anatomy.layers))) or parts - LORA:
         return False
-    anatomy.classifier.load_state_dict(
-        {"weight": tensors["head.span_weight"], "bias": tensors["head.span_bias"]}
-    )
+    pools = settings.task in POOLING_TASKS
+    for name, value in anatomy.classifier.named_parameters():
+        own = tensors[f"head.{name}" if pools else f"head.span_{name}"]
+        value.zero_()[-len(own) :] = own  # of a cross-encoder's two scores, that for "wrong" stays 0
     sites = [site for layer in anatomy.sites["lora"][-settings.patch.layers :] for site in layer]
     head = [
         name for name, part in model.named_children() if part is not model.base_model and [*part.parameters()]
     ]
-    config = lora_config(model, sites, settings.patch.rank, task_type="QUESTION_ANS", modules_to_save=head)
+    task_type = "SEQ_CLS" if pools else "QUESTION_ANS"
+    config = lora_config(model, sites, settings.patch.rank, task_type=task_type, modules_to_save=head)
     adapted = get_peft_model(model, config)
     for name, value in patch.replacements.items():
         model.get_parameter(name).data = value

@@ -10,10 +10,18 @@ from typing import Any
 
 import torch
 from huggingface_hub import constants, try_to_load_from_cache
-from transformers import AutoModelForQuestionAnswering, AutoTokenizer
+from transformers import (
+    AutoConfig,
+    AutoModelForQuestionAnswering,
+    AutoModelForSequenceClassification,
+    AutoTokenizer,
+)
 from transformers.utils import logging
 
 from fedqa.errors import InputError
+
+POOLING_TASKS = {"rank"}
+"""Those that take one score for each input, from a cross-encoder's head. The others take a QA head."""
 
 
 @dataclass(frozen=True)
@@ -36,36 +44,41 @@ class Pretrained:
         return min(positions, self.tokenizer.model_max_length)
 
 
-def load_pretrained(name: str, revision: str | None = None) -> Pretrained:
+def load_pretrained(name: str, revision: str | None = None, task: str = "reading") -> Pretrained:
     """The hub is asked only if the model is not on this machine. A folder must still be at `revision`."""
     if Path(name).is_dir():
-        pretrained = _load(name, None, offline=True)
+        pretrained = _load(name, None, task, offline=True)
         if revision not in (None, pretrained.revision):
             raise InputError(f"the files of backbone '{name}' have changed since this model was trained")
         return pretrained
     try:
-        return _load(name, revision, offline=True)
+        return _load(name, revision, task, offline=True)
     except InputError:
-        return _load(name, revision, offline=False)
+        return _load(name, revision, task, offline=False)
 
 
-def save_pretrained(name: str, revision: str, folder: Path) -> None:
-    pretrained = load_pretrained(name, revision)
+def save_pretrained(name: str, revision: str, folder: Path, task: str = "reading") -> None:
+    pretrained = load_pretrained(name, revision, task)
     with _quietly():
         pretrained.model.save_pretrained(folder)
         pretrained.tokenizer.save_pretrained(folder)
 
 
-def _load(name: str, revision: str | None, offline: bool) -> Pretrained:
+def _load(name: str, revision: str | None, task: str, offline: bool) -> Pretrained:
+    pools = task in POOLING_TASKS
+    kind = "SequenceClassification" if pools else "QuestionAnswering"
+    loader: Any = AutoModelForSequenceClassification if pools else AutoModelForQuestionAnswering
     where: dict[str, Any] = {"revision": revision, "local_files_only": offline, "trust_remote_code": False}
     try:
         # Seeded, so that every client draws the same weights for a head that the checkpoint lacks.
         with _quietly(), _hub_closed(offline), torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(0)
-            model, report = AutoModelForQuestionAnswering.from_pretrained(
+            # A cross-encoder gives one score, or two for "wrong" and "right".
+            labels = 1 if pools and AutoConfig.from_pretrained(name, **where).num_labels != 2 else 2
+            model, report = loader.from_pretrained(
                 name,
                 dtype=torch.float32,
-                num_labels=2,
+                num_labels=labels,
                 ignore_mismatched_sizes=True,
                 output_loading_info=True,
                 **where,
@@ -79,10 +92,10 @@ def _load(name: str, revision: str | None, offline: bool) -> Pretrained:
     if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
         raise InputError(f"backbone '{name}' has no tokenizer that reports offsets (tokenizer.json)")
     absent = {*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])}
-    if lost := sorted(key for key in absent if key.startswith(f"{model.base_model_prefix}.")):
+    inner = (key for key in absent if key.startswith(f"{model.base_model_prefix}."))
+    if lost := sorted(key for key in inner if ".pooler" not in key):
         raise InputError(f"backbone '{name}' lacks weights of its encoder, such as {lost[0]}")
-    trained_for_qa = any(kind.endswith("QuestionAnswering") for kind in model.config.architectures or ())
-    has_head = trained_for_qa and not absent
+    has_head = any(known.endswith(kind) for known in model.config.architectures or ()) and not absent
     return Pretrained(model.eval().requires_grad_(False), tokenizer, _revision(name, revision), has_head)
 
 

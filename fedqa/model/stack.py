@@ -22,6 +22,8 @@ class Route:
     patch: Patch | None = None
     watch: Callable[[Tensor], object] | None = None
     """Sees the input of each layer from `start` on."""
+    firsts: Tensor | None = None
+    """The places of the inputs' first tokens in a packed row. Only they leave the last layer, a row each."""
     depth: int = -1
 
 
@@ -34,6 +36,7 @@ class Stack:
         self._model = model
         self._returns_tuple = anatomy.returns_tuple
         self._route = Route()
+        self._last, self._narrows_early = len(anatomy.layers) - 1, anatomy.after_attention is not None
         sites = [
             (depth, linear)
             for depth in range(first_patched, len(anatomy.layers))
@@ -45,6 +48,10 @@ class Stack:
             layer.forward = partial(self._enter_layer, layer.forward)
         for linear in set(self.sites):
             linear.register_forward_hook(self._apply_patch)
+        if anatomy.after_attention:
+            anatomy.after_attention.register_forward_pre_hook(
+                lambda _, inputs: tuple(map(self._narrow, inputs))
+            )
         anatomy.classifier.register_forward_pre_hook(self._reach_classifier)
 
     def run(self, inputs: dict[str, Any], route: Route) -> Tensor:
@@ -73,7 +80,13 @@ class Stack:
             route.watch(hidden_states)
         if route.depth == route.stop:
             raise _Arrived(hidden_states)
-        return forward(hidden_states, *args, **kwargs)
+        output = forward(hidden_states, *args, **kwargs)
+        return output if self._narrows_early else self._narrow(output)
+
+    def _narrow(self, hidden: Tensor) -> Tensor:
+        """Past the last attention, no other token reaches a head that reads the first."""
+        firsts = self._route.firsts
+        return hidden if firsts is None or self._route.depth != self._last else hidden[0, firsts, None]
 
     def _apply_patch(self, linear: nn.Linear, inputs: tuple[Tensor], output: Tensor) -> Tensor:
         site = self._site_numbers.get((self._route.depth, linear))

@@ -1,11 +1,20 @@
 """Answer ranking (FLMatch)."""
 
+from pydantic import Field
+
 from fedqa.section import Section
 from fedqa.systems.declaration import System
 
 
 class RankSettings(Section):
-    pass
+    pair_tokens: int = Field(128, ge=16)
+    """Most tokens of a question and a candidate together; the rest is cut off."""
+    negatives: int = Field(7, ge=1)
+    """Wrong candidates that a question trains against: those that BM25 ranks highest."""
+    shortlist: int = Field(15, ge=1)
+    """Wrong answers of a FAQ that a question meets when rounds are compared; all of them in the test."""
+    threshold: float | None = Field(None, ge=0, le=1)
+    """The best candidate's chance below which the answer is "none of these"; by default it is fitted."""
 
 
 RANK = System(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from fedqa.data import limits
 from fedqa.data.columns import Columns
-from fedqa.data.containers.grid import NO_HEADER, find_header, grid_records
+from fedqa.data.containers.grid import find_header, grid_records, no_header
 from fedqa.data.containers.record import Record
 from fedqa.data.containers.text import decode
 from fedqa.errors import InputError
@@ -24,7 +24,7 @@ def delimited_records(content: bytes, columns: Columns) -> Iterator[Record]:
     delimiter = max(headers, key=lambda mark: headers[mark][0])
     recognised, header_index = headers[delimiter]
     if not recognised:
-        raise InputError(NO_HEADER)
+        raise no_header(columns)
     return grid_records(_rows(text, delimiter), header_index, columns)
 
 
@@ -36,8 +36,16 @@ def _rows(text: str, delimiter: str) -> list[list[str]]:
         rows.extend(csv.reader(io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=spaced))
     except csv.Error:
         if delimiter == "\t":  # TSV is as often written with no quoting at all
-            return [line.split("\t") for line in text.split("\n")]
+            return _unquoted(text)
         raise InputError(
             f"row {len(rows) + 1}: a quoted cell is not closed, or has a quote inside that is not doubled"
         ) from None
+    if delimiter == "\t" and any("\n" in cell for row in rows for cell in row):
+        # If all lines have as many cells, the quotes that seem to join some of them are text.
+        lines = _unquoted(text)
+        return lines if all(len(line) == len(rows[0]) > 1 for line in lines if any(line)) else rows
     return rows
+
+
+def _unquoted(text: str) -> list[list[str]]:
+    return [line.split("\t") for line in text.split("\n")]

@@ -5,28 +5,35 @@ from itertools import islice, zip_longest
 
 from fedqa.data.columns import Columns
 from fedqa.data.containers.record import Record
+from fedqa.errors import InputError
 
 HEADER_WITHIN = 30
-NO_HEADER = (
-    f"none of the first {HEADER_WITHIN} rows is a header; "
-    "name the columns passage, question and answer, or map yours with --column PLAIN=YOURS"
-)
+
+
+def no_header(columns: Columns) -> InputError:
+    return InputError(
+        f"none of the first {HEADER_WITHIN} rows is a header; "
+        f"name the columns {columns.usual}, or map yours with --column PLAIN=YOURS"
+    )
 
 
 def find_header(rows: Iterable[Sequence[str]], columns: Columns) -> tuple[int, int]:
-    """How many plain columns the likeliest header has, and its index."""
-    scores = [columns.recognised(row) for row in islice(rows, HEADER_WITHIN)] or [0]
+    """How many plain columns the likeliest header has, and its index: -1 for an implied one."""
+    first_rows = list(islice(rows, HEADER_WITHIN)) or [[]]
+    scores = [columns.recognised(row) for row in first_rows]
+    if max(scores) < 2 and (implied := columns.implied_header(first_rows[0])):
+        return len(implied), -1
     return max(scores), scores.index(max(scores))
 
 
 def grid_records(
-    rows: Iterable[Sequence[str]], header_index: int, columns: Columns, sheet: str = ""
+    rows: Sequence[Sequence[str]], header_index: int, columns: Columns, sheet: str = ""
 ) -> Iterator[Record]:
     """Rows are numbered as a spreadsheet shows them."""
-    numbered = islice(enumerate(rows, 1), header_index, None)
-    header = [name.strip() for name in next(numbered)[1]]
+    names = rows[header_index] if header_index >= 0 else columns.implied_header(rows[0])
+    header = [name.strip() for name in names]
     columns.match(header)  # a column that is there twice would vanish in a record
-    for number, row in numbered:
+    for number, row in islice(enumerate(rows, 1), header_index + 1, None):
         cells = [cell.strip() for cell in row]
         if not any(cells) or cells == header:
             continue

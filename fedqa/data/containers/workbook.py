@@ -12,7 +12,7 @@ import openpyxl
 from openpyxl.utils.escape import unescape
 
 from fedqa.data.columns import Columns
-from fedqa.data.containers.grid import NO_HEADER, find_header, grid_records
+from fedqa.data.containers.grid import find_header, grid_records, no_header
 from fedqa.data.containers.record import Record
 from fedqa.data.limits import check_unpacked_size
 from fedqa.data.notes import Note
@@ -26,7 +26,7 @@ def workbook_records(content: bytes, columns: Columns, skipped: list[Note]) -> I
     headers = {name: find_header(rows, columns) for name, rows in sheets.items()}
     best = max((recognised for recognised, _ in headers.values()), default=0)
     if not best:
-        raise InputError(NO_HEADER)
+        raise no_header(columns)
     for name, (recognised, header_index) in headers.items():
         if recognised < min(best, 2):  # a cover sheet may well have a cell that says "Title"
             skipped.append(Note("skipped", f"sheet '{name}'", "the sheet has no header"))

@@ -9,7 +9,7 @@ HIDDEN = torch.arange(250.0)
 
 
 def tokens(number):
-    return Tokens(np.array([number]), np.array([0]))
+    return [Tokens(np.array([number]), np.array([0]))]
 
 
 def test_it_stays_within_its_size_and_keeps_the_newest(tmp_path):

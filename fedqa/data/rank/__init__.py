@@ -1,0 +1,1 @@
+"""Questions with candidate answers, from tables of labelled candidates and from FAQs."""

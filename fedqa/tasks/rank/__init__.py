@@ -1,0 +1,1 @@
+"""Answer ranking: a cross-encoder scores each pair of a question and a candidate."""
