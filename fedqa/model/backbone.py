@@ -209,7 +209,7 @@ class Backbone(TextEncoder):
         precision = choose_precision(settings, self.device, not parts & WHOLE)
         peft_rank = settings.patch.rank if parts & LORA else None
         layers = self._count_patched_layers(settings)
-        model = settings.backbone, settings.task in POOLING_TASKS
+        model = settings.backbone, settings.task
         return model, settings.patch.kind, layers, precision, parts & WHOLE, peft_rank
 
     def _count_patched_layers(self, settings: Settings) -> int:

@@ -96,6 +96,7 @@ def _load(name: str, revision: str | None, task: str, offline: bool) -> Pretrain
     if lost := sorted(key for key in inner if ".pooler" not in key):
         raise InputError(f"backbone '{name}' lacks weights of its encoder, such as {lost[0]}")
     has_head = any(known.endswith(kind) for known in model.config.architectures or ()) and not absent
+    has_head &= task != "template"  # no checkpoint knows the templates
     return Pretrained(model.eval().requires_grad_(False), tokenizer, _revision(name, revision), has_head)
 
 

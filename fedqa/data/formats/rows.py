@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from fedqa.data.answers import answer_text, without_marker
 from fedqa.data.columns import Columns
@@ -53,14 +54,21 @@ def row_drafts(records: Sequence[Record], columns: Columns, need_answers: bool) 
         yield Draft(first.fields.get("dialogue", first.turn.id), first.passage, turns, fields=first.fields)
 
 
-def _rows(records: Sequence[Record], columns: Columns, need_answers: bool) -> Iterator[_Row]:
-    required = ("passage", "question", "answer") if need_answers else ("passage", "question")
+def plain_rows(
+    records: Sequence[Record], columns: Columns, required: Sequence[str]
+) -> Iterator[tuple[Record, dict[str, Any]]]:
+    """Each record, with its values by plain column."""
     # JSON records may leave keys out, and sheets may spell them differently.
     layouts = {names: columns.match(names) for names in dict.fromkeys(tuple(r.values) for r in records)}
     present = {plain for layout in layouts.values() for plain in layout}
     columns.require(present, required, list(dict.fromkeys(name for names in layouts for name in names)))
-    for number, record in enumerate(records, 1):
-        plain = {column: record.values[name] for column, name in layouts[tuple(record.values)].items()}
+    for record in records:
+        yield record, {column: record.values[name] for column, name in layouts[tuple(record.values)].items()}
+
+
+def _rows(records: Sequence[Record], columns: Columns, need_answers: bool) -> Iterator[_Row]:
+    required = ("passage", "question", "answer") if need_answers else ("passage", "question")
+    for number, (record, plain) in enumerate(plain_rows(records, columns, required), 1):
         fields = plain_fields(record.values | plain)
         numbered = "dialogue" in fields and "turn" in fields
         name = fields.get("id") or (f"{fields['dialogue']}-{fields['turn']}" if numbered else str(number))
