@@ -1,11 +1,22 @@
 """Questions over a knowledge graph, by SPARQL templates (Athreya et al. 2021)."""
 
+from pydantic import Field
+
 from fedqa.section import Section
 from fedqa.systems.declaration import Scratch, System
 
 
 class TemplateSettings(Section):
-    pass
+    own_prior: bool = False
+    """Let each client favour the templates that are common among its own training questions."""
+    decay: float = Field(0.8, gt=0, le=1)
+    """What the learning rates are multiplied by after each round."""
+    weight_decay: float = Field(0, ge=0)
+    """Adam's L2 penalty."""
+    dropout: float = Field(0.2, ge=0, lt=1)
+    """Dropout rate of the Tree-LSTM's input and output."""
+    hidden: int = Field(150, ge=1, le=4096)
+    """Width of the Tree-LSTM's state."""
 
 
 TEMPLATE = System(
@@ -15,5 +26,19 @@ TEMPLATE = System(
     floor="Always choosing the commonest template",
     holdings="questions with their SPARQL queries",
     unit="question",
+    defaults={
+        "backbone": "sentence-transformers/all-MiniLM-L6-v2",
+        "train.batch_size": 16,
+        "train.head_learning_rate": 3e-3,
+    },
 )
-TREE_LSTM = Scratch("tree-lstm", "template")
+TREE_LSTM = Scratch(
+    "tree-lstm",
+    "template",
+    defaults={
+        "method": "fedavg",
+        "train.batch_size": 25,
+        "train.learning_rate": 3e-3,
+        "train.head_learning_rate": 3e-3,
+    },
+)

@@ -1,0 +1,38 @@
+"""A question over a knowledge graph."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from fedqa.errors import InputError
+from fedqa.graph.templates import Template
+
+QUESTION_CHARACTERS = 1_000
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    id: str
+    text: str
+    query: str = ""
+    """Its gold SPARQL, if the file has one."""
+    template: Template | None = None
+    """None if it has no query, or one that fits no template."""
+    fields: Mapping[str, str] = field(default_factory=dict)
+    unit: ClassVar[str] = "question"
+    size: ClassVar[int] = 1
+
+    @property
+    def group(self) -> str:
+        return self.text.casefold()
+
+    def content(self) -> bytes:
+        return json.dumps([self.id, self.text, self.query, self.template and self.template.number]).encode()
+
+
+def check_length(question: str) -> None:
+    if len(question) > QUESTION_CHARACTERS:
+        raise InputError(
+            f"the question has {len(question):,} characters, over the limit of {QUESTION_CHARACTERS:,}"
+        )

@@ -1,0 +1,1 @@
+"""From a template to an answer: queries, templates, graphs, linking and filling."""

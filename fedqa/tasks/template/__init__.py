@@ -1,0 +1,1 @@
+"""Choosing the SPARQL template of a question."""
