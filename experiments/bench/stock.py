@@ -12,7 +12,7 @@ from fedqa.data.dialogue import Dialogue
 from fedqa.model.anatomy import QUERY_AND_VALUE
 from fedqa.model.hardware import choose_device
 from fedqa.model.source import load_pretrained
-from fedqa.model.tokenizer import Tokenizer
+from fedqa.model.tokenizer import SubwordTokenizer
 from fedqa.tasks.reading.conversation import gold_query
 from fedqa.tasks.reading.windows import lay_out
 
@@ -26,7 +26,7 @@ class Stock:
     def __init__(self, settings: Settings, autocast: bool = False) -> None:
         self.settings, self.device = settings, choose_device(settings.device)
         self._pretrained = load_pretrained(settings.backbone)
-        self._tokenizer = Tokenizer(self._pretrained.tokenizer, self._pretrained.max_length)
+        self._tokenizer = SubwordTokenizer(self._pretrained.tokenizer, self._pretrained.max_length)
         self._autocast = torch.autocast(self.device.type, torch.bfloat16, enabled=autocast)
         names = {name.rpartition(".")[2] for name, _ in self._pretrained.model.named_modules()}
         lora = LoraConfig(task_type="QUESTION_ANS", r=8, target_modules=sorted(names & QUERY_AND_VALUE))

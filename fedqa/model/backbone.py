@@ -27,7 +27,7 @@ from fedqa.model.projections import speed_up
 from fedqa.model.replaceable import LORA, WHOLE, first_lora_weights, inject_lora, own_weights
 from fedqa.model.source import POOLING_TASKS, load_pretrained, save_pretrained
 from fedqa.model.stack import Route, Stack
-from fedqa.model.tokenizer import Tokenizer, Tokens
+from fedqa.model.tokenizer import SubwordTokenizer, Tokens
 
 PROBE = (
     'Who rang the bell in 1924? "Nobody knows," said Dr. Okafor, the keeper of the old tower (built '
@@ -52,7 +52,7 @@ class Backbone(TextEncoder):
             str(bundled or settings.backbone), None if bundled else revision, settings.task
         )
         self.revision, self.has_head = self.pretrained.revision, self.pretrained.has_head
-        self.tokenizer = Tokenizer(self.pretrained.tokenizer, self.pretrained.max_length)
+        self.tokenizer = SubwordTokenizer(self.pretrained.tokenizer, self.pretrained.max_length)
         model = self.pretrained.model.to(self.device)
         self._batcher = Padder(self.pretrained, self.device)
 

@@ -1,6 +1,8 @@
 """Text to tokens, and two runs of tokens to one input of the backbone."""
 
 import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -22,7 +24,27 @@ class Tokens:
         return len(self.ids)
 
 
-class Tokenizer:
+class Tokenizer(ABC):
+    """Only the backbone looks into ids. Its tasks cut and join runs of them."""
+
+    max_length: int
+    opening_length: int
+    closing_length: int
+    special_length: int
+    """Of the tokens that `pair` adds: before, between and after."""
+    ids: Callable[[str], np.ndarray]
+
+    @abstractmethod
+    def ids_with_offsets(self, text: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The ids of `" " + text`, with each token's start and end in `text` as it came."""
+
+    @abstractmethod
+    def pair(self, first: np.ndarray, second: np.ndarray) -> Tokens: ...
+
+
+class SubwordTokenizer(Tokenizer):
+    """A transformer's own."""
+
     def __init__(self, pretrained: Any, max_length: int) -> None:
         self.max_length = max_length
         self._fast: FastTokenizer = pretrained.backend_tokenizer
@@ -48,7 +70,6 @@ class Tokenizer:
         return np.array(self._fast.encode(text, add_special_tokens=False).ids, dtype=np.int64)
 
     def ids_with_offsets(self, text: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The ids of `" " + text`, with each token's start and end in `text` as it came."""
         words = list(WORD.finditer(text))
         collapsed = "".join(" " + word[0] for word in words)
         encoding = self._fast.encode(collapsed, add_special_tokens=False)

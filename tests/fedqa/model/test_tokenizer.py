@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from transformers import AutoTokenizer
 
-from fedqa.model.tokenizer import Tokenizer
+from fedqa.model.tokenizer import SubwordTokenizer
 from fedqa.tasks.reading.passage import tokenize_passage
 
 WORDS = st.sampled_from(
@@ -14,7 +14,7 @@ GAPS = st.sampled_from([" ", "  ", "\n\n", " \t", "\xa0", "\r\n"])
 
 @pytest.fixture(scope="module", params=["roberta", "bert", "deberta-v2"])
 def tokenizer(request, backbone_of):
-    return Tokenizer(AutoTokenizer.from_pretrained(backbone_of(request.param)), 512)
+    return SubwordTokenizer(AutoTokenizer.from_pretrained(backbone_of(request.param)), 512)
 
 
 @settings(max_examples=50)

@@ -8,7 +8,7 @@ from transformers import AutoTokenizer
 
 from fedqa.config import Settings
 from fedqa.data.dialogue import Answer, Dialogue, Turn
-from fedqa.model.tokenizer import Tokenizer
+from fedqa.model.tokenizer import SubwordTokenizer
 from fedqa.tasks.reading.conversation import converse
 from fedqa.tasks.reading.decoding import Calibration
 from fedqa.tasks.reading.evidence import Evidence, best_spans, remember
@@ -23,7 +23,7 @@ HALF = Calibration(polar=True, median_trust=0.5, threshold_offset=0)
 @pytest.fixture
 def scripted(tiny_backbone):
     """A model from a function of the query to (a word or an outcome, its logit)."""
-    tokenizer = Tokenizer(AutoTokenizer.from_pretrained(tiny_backbone), 512)
+    tokenizer = SubwordTokenizer(AutoTokenizer.from_pretrained(tiny_backbone), 512)
 
     def make(script):
         def read(queries):

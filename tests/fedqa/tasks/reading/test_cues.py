@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from transformers import AutoTokenizer
 
-from fedqa.model.tokenizer import Tokenizer
+from fedqa.model.tokenizer import SubwordTokenizer
 from fedqa.tasks.reading import cues
 from fedqa.tasks.reading.passage import tokenize_passage
 from fedqa.tasks.reading.windows import Query
@@ -10,7 +10,7 @@ from fedqa.tasks.reading.windows import Query
 
 @pytest.fixture
 def cues_of(backbone_of):
-    tokenizer = Tokenizer(AutoTokenizer.from_pretrained(backbone_of("bert")), 512)
+    tokenizer = SubwordTokenizer(AutoTokenizer.from_pretrained(backbone_of("bert")), 512)
 
     def compute(text, question="", marks=()):
         passage = tokenize_passage(tokenizer, text)
