@@ -1,4 +1,4 @@
-"""Experiments that can be run by name. Each reads the files that `fedqa data fetch` downloads."""
+"""Experiments that can be run by name. Those that name files read what `fedqa data fetch` downloads."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

@@ -8,7 +8,7 @@ import pytest
 
 from experiments import fetch
 from experiments.cli import main
-from experiments.presets import PRESETS, resolve_settings
+from experiments.presets import resolve_settings
 from fedqa.data.shards import load_shards
 from fedqa.errors import InputError
 
@@ -68,7 +68,7 @@ def mirror(monkeypatch):
         server.shutdown()
 
 
-@pytest.mark.parametrize("name", sorted({*fetch.DATA_SETS, *PRESETS}))
+@pytest.mark.parametrize("name", sorted(fetch.DATA_SETS))
 def test_a_preset_validates_on_the_training_set_and_tests_on_the_whole_dev_set(mirror, name):
     with pytest.raises(InputError, match=f"run `fedqa data fetch {name}` first"):
         resolve_settings(name)
@@ -104,7 +104,5 @@ def test_a_preset_on_other_data_needs_no_download(tmp_path):
 
 
 def test_an_unknown_preset_lists_the_known_ones():
-    with pytest.raises(
-        InputError, match=r"neither an experiment file nor a preset \(coqa, doqa, quac, squad2"
-    ):
+    with pytest.raises(InputError, match=r"neither an experiment file nor a preset \(.*coqa, doqa, .*squad2"):
         resolve_settings("coca")
