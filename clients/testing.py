@@ -28,7 +28,8 @@ def examine(
     own = {"name": task.shard.name, "round": number, "calibration": fitted}
     own |= settings.model_dump(include={"task", "method", "history", "selection"})
     write_json_lines(folder / "predictions.jsonl", tested.rows)
-    for name, content in (*tested.files.items(), ("scores.json", own | scores)):
+    floor = {key: list(map(float, column)) for key, column in tested.floor.items()}
+    for name, content in (*tested.files.items(), ("floor.json", floor), ("scores.json", own | scores)):
         write_json(folder / name, content)
     write_payload(folder / "model.bin", pack_model(model, fitted))
     write_client_report(folder)
