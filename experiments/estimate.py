@@ -13,6 +13,7 @@ from fedqa.files import read_json
 from fedqa.methods import find_method
 from fedqa.model.hardware import choose_device, choose_precision, use_threads
 from fedqa.model.replaceable import LORA, WHOLE
+from fedqa.systems import SCRATCH
 
 CHARACTERS_PER_TOKEN, QUESTION_TOKENS = 4.4, 22
 SHARE_OF_PRODUCT_RATE = {"fp32": 0.8, "bf16": 0.55, "int8": 0.35}
@@ -20,8 +21,10 @@ SHARE_OF_PRODUCT_RATE = {"fp32": 0.8, "bf16": 0.55, "int8": 0.35}
 START_SECONDS = 8
 
 
-def estimate_seconds(settings: Settings, shards: Sequence[Shard]) -> float:
-    """Counts passes of a token through a layer, and times one matrix product."""
+def estimate_seconds(settings: Settings, shards: Sequence[Shard]) -> float | None:
+    """Counts passes of a token through a transformer's layer, and times one matrix product."""
+    if settings.backbone in SCRATCH or settings.task != "reading":
+        return None
     depth, width = _shape(settings.backbone)
     inside = find_method(settings).parts & (LORA | WHOLE)
     patched = settings.patch.layers or (depth if settings.exact or inside else depth / 2)

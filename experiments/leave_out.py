@@ -20,9 +20,10 @@ from experiments.engines.local import send_to
 from experiments.join import join
 from fedqa.config import Settings
 from fedqa.experiment import flatten, load_settings, parse_changes
-from fedqa.files import read_json_lines
-from fedqa.reader import Reader
+from fedqa.report.results import read_rows
 from fedqa.scores.intervals import bootstrap
+from fedqa.systems import SYSTEMS
+from fedqa.tasks import exported_class
 from strategies.loop import federate
 
 
@@ -32,20 +33,21 @@ def leave_out(settings: Settings, client: str, changes: Mapping[str, Any], work:
     node, summary = _run_some(own, work / "alone", lambda name: name == client)
     kept = flatten(own.model_dump(include={"data", "cache", "threads"}))
     join(work / "others", own.data.paths, work / "model", client, set=kept)
-    joined = list(Reader.load(work / "model").answer_all(node.shards[client].test))
-    alone = read_json_lines(work / "alone" / "clients" / client / "predictions.jsonl")
+    key, model = SYSTEMS[own.task].key, exported_class(own.task).load(work / "model")
+    joined = list(model.answer_all(node.shards[client].test))
+    alone = read_rows(work / "alone" / "clients" / client / "predictions.jsonl", own.task)
     ours, theirs, passages = np.array(
         [
-            (one["f1"], other["f1"], one["passage"])
+            (one[key], getattr(other, key), other.group)
             for one, other in zip(joined, alone, strict=True)
-            if one["counted"]
+            if other.counted
         ]
     ).T
     return {
         "turns": summary["clients"][client]["turns"],
-        "untrained_f1": summary["macro_untrained_f1"],
-        "alone_f1": theirs.mean(),
-        "joined_f1": ours.mean(),
+        f"untrained_{key}": summary[f"macro_untrained_{key}"],
+        f"alone_{key}": theirs.mean(),
+        f"joined_{key}": ours.mean(),
         "gain_interval": bootstrap(ours - theirs, passages)[0],
     }
 

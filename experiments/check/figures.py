@@ -9,14 +9,14 @@ from typing import Any, get_args
 from experiments.estimate import estimate_seconds
 from fedqa.config import Settings
 from fedqa.data.corpus import Corpus
-from fedqa.data.dialogue import Dialogue, Kind
-from fedqa.data.item import Shard
+from fedqa.data.dialogue import Kind
+from fedqa.data.item import Item, Shard
 from fedqa.data.notes import Note, Outcome, count
 from fedqa.data.splits import SPLITS, by_passage, split_shard
 from fedqa.errors import InputError
 
 TURNS_TO_CALIBRATE = 100  # ten for each of ten bins
-TURNS_TO_COMPARE = 250  # with F1 spread by 40 points between turns, a 95% interval of 5 points either way
+TURNS_TO_COMPARE = 250  # with scores spread by 40 points between turns, a 95% interval of 5 points either way
 
 Figures = dict[str, Any]
 
@@ -44,6 +44,7 @@ def check_figures(corpus: Corpus, settings: Settings) -> Figures:
     clients = {
         name: {
             **_sizes(passages[name]),
+            **(_of_reading(passages[name]) if settings.task == "reading" else {}),
             **_note_counts(corpus.notes[name]),
             "passages_in_other_clients": len(in_several_clients & passages[name].keys()),
             "passages_in_other_splits": len(in_several_splits & passages[name].keys()),
@@ -64,18 +65,20 @@ def check_figures(corpus: Corpus, settings: Settings) -> Figures:
         for file in corpus.files
     }
     seconds = None if problems else estimate_seconds(settings, list(shards.values()))
-    return {"clients": clients, "files": files, "weighting": settings.weighting, "estimated_seconds": seconds}
+    about = settings.model_dump(include={"task", "weighting"})
+    return about | {"clients": clients, "files": files, "estimated_seconds": seconds}
 
 
 def _sizes(passages: Mapping[int, list[Any]]) -> Figures:
-    dialogues = list(chain(*passages.values()))
-    turns = [turn for dialogue in dialogues for turn in dialogue.turns]
+    items = list(chain(*passages.values()))
+    return {"passages": len(passages), "dialogues": len(items), "turns": _turns(items)}
+
+
+def _of_reading(passages: Mapping[int, list[Any]]) -> Figures:
+    turns = [turn for dialogue in chain(*passages.values()) for turn in dialogue.turns]
     answers = [turn.answer for turn in turns if turn.answer]
     kinds = Counter(answer.kind for answer in answers)
     return {
-        "passages": len(passages),
-        "dialogues": len(dialogues),
-        "turns": len(turns),
         **{kind: kinds[kind] for kind in get_args(Kind)},
         "words": {
             "passage": _lengths(same[0].passage for same in passages.values()),
@@ -107,8 +110,8 @@ def _lengths(texts: Iterable[str]) -> dict[str, int] | None:
     return {"median": median_low(lengths), "longest": max(lengths)} if lengths else None
 
 
-def _turns(dialogues: Iterable[Dialogue]) -> int:
-    return sum(len(dialogue.turns) for dialogue in dialogues)
+def _turns(items: Iterable[Item]) -> int:
+    return sum(item.size for item in items)
 
 
 def _in_several(collections: Iterable[Iterable[int]]) -> set[int]:

@@ -30,7 +30,9 @@ def register(commands: Commands) -> None:
             option, action="append", default=[], metavar=value, help=f"{meaning} (repeatable)"
         )
     parser.add_argument("--seeds", type=int, default=1, metavar="N", help="runs of each variant; default: 1")
-    parser.add_argument("--folds", type=int, metavar="K", help="cross-validate by passage, for small data")
+    parser.add_argument(
+        "--folds", type=int, metavar="K", help="cross-validate by passage or question, for small data"
+    )
     add_cost_options(parser)
     parser.add_argument(
         "--out",

@@ -39,7 +39,7 @@ def execute_check(options: argparse.Namespace) -> None:
     is_experiment = first.lower().endswith(".toml") or (first in PRESETS and not Path(first).exists())
     experiment, data = (first, options.paths[1:]) if is_experiment else (None, options.paths)
     settings = resolve_settings(experiment, data, changes_from(options))
-    corpus = read_corpus(settings.data)
+    corpus = read_corpus(settings.data, settings.task)
     figures = check_figures(corpus, settings)
     print(json.dumps(figures, indent=1) if options.json else check_text(figures, corpus.files))
 

@@ -45,7 +45,7 @@ def add_cost_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--target",
         type=scores,
-        metavar="F1,F1",
+        metavar="A,B",
         help="validation scores up to which a comparison counts the traffic",
     )
     parser.add_argument(

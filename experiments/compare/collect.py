@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
@@ -12,16 +13,20 @@ from experiments.compare.schedule import Schedule
 from experiments.compare.store import Store
 from experiments.compare.variants import Variant, reference
 from experiments.compare.verdict import judge
-from fedqa.data.dialogue import Dialogue
+from fedqa.data.item import Item
 from fedqa.methods import find_method
 from fedqa.report.comparison import results
+from fedqa.report.comparison.findings import floor_role
 from fedqa.report.results import Summary
+from fedqa.systems import SYSTEMS
+from fedqa.systems.declaration import System
 
 
 class Collector:
     def __init__(self, variants: list[Variant], schedule: Schedule, store: Store, desk: Desk) -> None:
         self._variants, self._schedule, self._store = variants, schedule, store
         self._lead = reference(variants)
+        self._system = SYSTEMS[self._lead.settings.task]
         self._tests = {variant.name: _tests(variant, desk) for variant in variants}
         self._outcomes: dict[str, dict[str, Outcome]] = {}
 
@@ -34,26 +39,34 @@ class Collector:
         for variant in self._variants:
             runs = [[self._store.place(cell) for cell in folds] for folds in self._schedule.results(variant)]
             tests = self._tests[variant.name]
-            self._outcomes[variant.name] = {name: read_outcome(name, tests[name], runs) for name in tests}
+            self._outcomes[variant.name] = {
+                name: read_outcome(self._system, name, tests[name], runs) for name in tests
+            }
         unpaired = self.unpaired()
         rows = [self._row(variant, paired=variant.name not in unpaired) for variant in self._variants]
         verdicts = next(row.verdicts for row in rows if row.name == self._lead.name)
         return results.Comparison(
-            format=1, reference=self._lead.name, verdicts=verdicts, folds=self._lead.folds, variants=rows
+            format=1,
+            task=self._system.name,
+            reference=self._lead.name,
+            verdicts=verdicts,
+            folds=self._lead.folds,
+            variants=rows,
         )
 
     def _row(self, variant: Variant, paired: bool) -> results.Variant:
         cells = [cell for folds in self._schedule.results(variant) for cell in folds]
         runs, pools = [self._store.summary(cell) for cell in cells], find_method(variant.settings).pools
-        clients = {name: _scores(outcome) for name, outcome in self._outcomes[variant.name].items()}
+        clients = {
+            name: _scores(self._system, outcome) for name, outcome in self._outcomes[variant.name].items()
+        }
         side = self._side(variant, list(clients))
         nothing = Side([np.zeros_like(scores[:1]) for scores in side.scores], trained=False)
         interval = self._gap(variant, nothing, list(clients)).difference().interval
-        macro = {
-            key: _mean(getattr(client, key) for client in clients.values())
-            for key in results.Scores.model_fields
-        }
+        means = [client.model_dump(include=set(results.Scores.model_fields)) for client in clients.values()]
+        macro: dict[str, Any] = {key: _mean(client[key] for client in means) for key in means[0]}
         return results.Variant(
+            task=self._system.name,
             name=variant.name,
             changes={key: str(value) for key, value in variant.changes.items()},
             added=variant.added,
@@ -62,9 +75,9 @@ class Collector:
             seeds=list(variant.seeds),
             runs=[cell.path for cell in cells],
             **macro,
-            f1_interval=interval and (max(0, interval[0]), interval[1]),
-            f1_by_seed=side.by_seed.tolist(),
-            worst_client=min(clients, key=lambda name: clients[name].f1),
+            score_interval=interval and (max(0, interval[0]), interval[1]),
+            score_by_seed=side.by_seed.tolist(),
+            worst_client=min(clients, key=lambda name: clients[name].score),
             clients=clients,
             tuning_budget=len(variant.trials) if variant.trials[0].choice else runs[0].rates_tried,
             tuning=self._tuning(variant),
@@ -81,7 +94,7 @@ class Collector:
     def _verdict(self, variant: Variant, client: str) -> results.Verdict:
         outcome = self._outcomes[variant.name][client]
         sides = {role: self._side(baseline, [client]) for role, baseline in variant.baselines.items()}
-        sides["abstaining"] = Side([outcome.floor[None]], trained=False)
+        sides[floor_role(self._system)] = Side([outcome.floor[None]], trained=False)
         gaps = {role: self._gap(variant, side, [client]) for role, side in sides.items()}
         return judge(gaps, len(set(outcome.passages)), len(variant.seeds))
 
@@ -95,7 +108,8 @@ class Collector:
 
     def _side(self, variant: Variant, clients: Sequence[str]) -> Side:
         outcomes = self._outcomes[variant.name]
-        return Side([outcomes[name].f1 for name in clients], bool(find_method(variant.settings).trains))
+        scores = [outcomes[name].scores[self._system.key] for name in clients]
+        return Side(scores, bool(find_method(variant.settings).trains))
 
     def _gap(self, variant: Variant, other: Side, clients: Sequence[str]) -> Gap:
         passages = [self._outcomes[variant.name][name].passages for name in clients]
@@ -104,9 +118,10 @@ class Collector:
     def _tuning(self, variant: Variant) -> list[results.Trial]:
         return [
             results.Trial(
+                task=self._system.name,
                 changes={key: str(value) for key, value in trial.choice.items()},
                 fold=fold,
-                validation_f1=self._schedule.validation(variant, trial, fold),
+                validation_score=self._schedule.validation(variant, trial, fold),
                 chosen=trial is self._schedule.chosen(variant, fold),
                 run=variant.cell(trial, variant.seeds[0], fold).path,
             )
@@ -116,19 +131,19 @@ class Collector:
         ]
 
 
-def _tests(variant: Variant, desk: Desk) -> dict[str, list[Dialogue]]:
+def _tests(variant: Variant, desk: Desk) -> dict[str, list[Item]]:
     cells = (variant.cell(variant.trials[0], variant.seeds[0], fold) for fold in variant.parts)
-    return tests_of(desk.shards_of(cell.settings.data) for cell in cells)
+    return tests_of(desk.shards_of(cell.settings) for cell in cells)
 
 
-def _scores(outcome: Outcome) -> results.ClientScores:
-    answerable = outcome.f1[:, outcome.floor == 0]
+def _scores(system: System, outcome: Outcome) -> results.ClientScores:
+    answerable = outcome.scores[system.key][:, outcome.floor == 0]
     return results.ClientScores(
-        f1=outcome.f1.mean(),
-        answerable_f1=answerable.mean() if answerable.size else None,
+        task=system.name,
+        **{key: scores.mean() for key, scores in outcome.scores.items()},
+        answerable_score=answerable.mean() if answerable.size else None,
         answered=outcome.answered.mean(),
-        em=outcome.em.mean(),
-        floor_f1=outcome.floor.mean(),
+        floor_score=outcome.floor.mean(),
         test_passages=len(set(outcome.passages)),
         scored_turns=len(outcome.passages),
     )

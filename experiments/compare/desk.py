@@ -5,7 +5,7 @@ from typing import Any
 
 from clients.node import Node
 from experiments.engines.local import send_to
-from fedqa.config import OWNER_ONLY, DataSettings, Settings
+from fedqa.config import OWNER_ONLY, Settings
 from fedqa.data.item import Shard
 from fedqa.data.shards import load_shards
 from strategies.handshake import Federation, shake_hands
@@ -19,9 +19,9 @@ class Desk(Node):
         super().__init__(Settings(), Path())
         self._splits: dict[str, list[Shard]] = {}
 
-    def shards_of(self, data: DataSettings) -> list[Shard]:
-        if (key := data.model_dump_json()) not in self._splits:
-            self._splits[key] = load_shards(data)
+    def shards_of(self, settings: Settings) -> list[Shard]:
+        if (key := settings.model_dump_json(include={"task", "data"})) not in self._splits:
+            self._splits[key] = load_shards(settings.data, settings.task)
         return self._splits[key]
 
     def rehearse(self, settings: Settings, folder: Path) -> Federation:
@@ -40,4 +40,4 @@ class Desk(Node):
         if any(getattr(settings, key) != getattr(self._own, key) for key in OWNER_ONLY - {"data"}):
             self.release_backbone()
         self._own, self._folder = settings, folder
-        self.shards = {shard.name: shard for shard in self.shards_of(settings.data)}
+        self.shards = {shard.name: shard for shard in self.shards_of(settings)}

@@ -1,4 +1,4 @@
-"""A paired difference in F1, with the noise of both the test passages and the training seeds."""
+"""A paired difference in score, with the noise of both the test passages and the training seeds."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -7,61 +7,62 @@ from pathlib import Path
 
 import numpy as np
 
-from fedqa.data.dialogue import Dialogue
-from fedqa.data.item import Shard
+from fedqa.data.item import Item, Shard
 from fedqa.data.splits import passage_key
 from fedqa.errors import InputError
-from fedqa.report.results import Prediction, read_result
-from fedqa.scores.turn import counting, score_turn
+from fedqa.report.results import read_result, read_rows
+from fedqa.scores.turn import counting
 from fedqa.seeds import derive_seed
+from fedqa.systems.declaration import System
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """Of one client, over the turns that count. Scores are [seeds, turns], and the rest is [turns]."""
+    """Of one client, over the turns that count."""
 
-    f1: np.ndarray
-    em: np.ndarray
+    scores: dict[str, np.ndarray]
+    """By key, [seeds, turns]."""
     answered: np.ndarray
     floor: np.ndarray
-    """The F1 of abstaining. A turn is answerable where that is 0."""
+    """[turns]: the first score of the rule without learning. In reading, 0 marks an answerable turn."""
     passages: np.ndarray
+    """[turns]: a hash of `Item.group`."""
 
 
-def tests_of(folds: Iterable[Sequence[Shard]]) -> dict[str, list[Dialogue]]:
-    """Each client's test dialogues, fold after fold."""
-    tests: dict[str, list[Dialogue]] = defaultdict(list)
+def tests_of(folds: Iterable[Sequence[Shard]]) -> dict[str, list[Item]]:
+    """Each client's test items, fold after fold."""
+    tests: dict[str, list[Item]] = defaultdict(list)
     for shard in (shard for shards in folds for shard in shards):
         tests[shard.name] += shard.test
     return tests
 
 
-def fingerprint(tests: dict[str, list[Dialogue]]) -> int:
+def fingerprint(tests: dict[str, list[Item]]) -> int:
     """Equal for variants whose scores can be paired turn by turn."""
-    return derive_seed(
-        [
-            (name, dialogue.passage, [(turn.question, turn.references) for turn in dialogue.turns])
-            for name, dialogues in tests.items()
-            for dialogue in dialogues
-        ]
-    )
+    return derive_seed([(name, item.content()) for name, items in tests.items() for item in items])
 
 
-def read_outcome(client: str, test: Sequence[Dialogue], runs: Sequence[Sequence[Path]]) -> Outcome:
+def read_outcome(
+    system: System, client: str, test: Sequence[Item], runs: Sequence[Sequence[Path]]
+) -> Outcome:
     """`runs` has the folders by seed and fold."""
-    turns = [(dialogue, turn) for dialogue in test for turn in dialogue.turns]
-    scores = []
+    asked, figures = [item for item in test for _ in range(item.size)], []
     for folds in runs:
-        paths = [folder / "clients" / client / "predictions.jsonl" for folder in folds]
-        rows = [row for path in paths for row in read_result(path, list[Prediction])]
-        if [row.question for row in rows] != [turn.question for _, turn in turns]:
+        homes = [folder / "clients" / client for folder in folds]
+        paths = [home / "predictions.jsonl" for home in homes]
+        rows = [row for path in paths for row in read_rows(path, system.name)]
+        floors = (read_result(home / "floor.json", dict[str, list[float]]) for home in homes)
+        floor = [score for columns in floors for score in columns.get(system.key, ())]
+        if [row.dialogue for row in rows] != [item.id for item in asked] or len(floor) != len(rows):
             raise InputError(
                 f"{', '.join(map(str, paths))}: other turns than the client's test; delete to redo"
             )
-        scores.append([(row.f1, row.em, row.kind != "unanswerable") for row in rows])
-    silence = [score_turn(dialogue.benchmark, turn.references, "") for dialogue, turn in turns]
-    counted = counting(score.counted for score in silence)
-    f1, em, answered = np.array(scores, dtype=float)[:, counted].transpose(2, 0, 1)
-    keys = [passage_key(dialogue.passage) for dialogue in test]
-    passages = np.repeat(keys, [len(dialogue.turns) for dialogue in test])
-    return Outcome(f1, em, answered, np.array([score.f1 for score in silence])[counted], passages[counted])
+        figures.append(
+            [(*(getattr(row, key) for key in system.scores), row.kind != "unanswerable") for row in rows]
+        )
+    counted = counting(row.counted for row in rows)
+    *scores, answered = np.array(figures, dtype=float)[:, counted].transpose(2, 0, 1)
+    passages = np.repeat([passage_key(item.group) for item in test], [item.size for item in test])
+    return Outcome(
+        dict(zip(system.scores, scores, strict=True)), answered, np.array(floor)[counted], passages[counted]
+    )

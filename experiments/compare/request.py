@@ -37,6 +37,8 @@ class Request:
             if key in ("method", "seed") or (key.startswith("data.") and key != "data.max_train"):
                 raise InputError(f"{key} cannot be tuned on validation; compare its values with --vary")
         own_keys = {key for changes in (self.vary, self.tune, *self.also) for key in changes}
+        if "task" in own_keys:
+            raise InputError("the scores of different tasks cannot be compared; choose one with --set task=")
         if "target" in own_keys:
             raise InputError("a target needs no runs of its own; give several as --target A,B,C")
         if self.folds is not None:

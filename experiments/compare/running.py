@@ -29,7 +29,8 @@ class Runner:
         """A cell that fails is noted in the schedule, and the others go on."""
         total = len(self._schedule.cells(guess=True))
         plan = f"{counted(total, 'run')}: {total - len(self._open)} finished, {len(self._open)} to do"
-        say(f"{plan}, in about {duration(self._estimate())}" if self._open else plan)
+        seconds = self._estimate() if self._open else None
+        say(f"{plan}, in about {duration(seconds)}" if seconds else plan)
         if self._jobs > 1 or self._engine != "local":
             self._desk.release_backbone()
         if self._jobs > 1:
@@ -37,14 +38,14 @@ class Runner:
         else:
             self._run_in_turn()
 
-    def _estimate(self) -> float:
+    def _estimate(self) -> float | None:
         seconds: dict[str, float] = {}
         kinds = [cell.settings.model_dump_json(exclude={"seed"}) for cell in self._open]
         for kind, cell in zip(kinds, self._open, strict=True):
             if kind not in seconds:
-                seconds[kind] = estimate_seconds(
-                    self._settings(cell), self._desk.shards_of(cell.settings.data)
-                )
+                if not (known := estimate_seconds(self._settings(cell), self._desk.shards_of(cell.settings))):
+                    return None
+                seconds[kind] = known
         total = sum(seconds[kind] for kind in kinds)
         if self._jobs == 1 and self._engine == "local":
             total -= START_SECONDS * (len(kinds) - 1)

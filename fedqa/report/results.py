@@ -5,7 +5,16 @@ from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, create_model, model_validator
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    create_model,
+    model_validator,
+)
 
 from fedqa.errors import InputError
 from fedqa.files import read_json, read_json_lines
@@ -220,11 +229,13 @@ class Answered(Record):
     """What a line of predictions.jsonl holds for any task, besides the scores."""
 
     dialogue: str
+    group: int = Field(validation_alias=AliasChoices("group", "passage"))
     question: str
     references: list[str]
     answer: str
     confidence: float | None
     counted: bool
+    kind: str = ""
 
 
 class Prediction(Answered):
@@ -232,7 +243,6 @@ class Prediction(Answered):
 
     turn: int
     passage: int
-    kind: str
     start: int | None
     end: int | None
     uncertainty: float | None

@@ -3,10 +3,22 @@
 from collections import Counter
 
 from fedqa.report.comparison.results import LEAST_GAIN, Comparison, Variant, Verdict
-from fedqa.report.formats import counted
+from fedqa.report.formats import counted, uncapital
+from fedqa.systems import SCRATCH
+from fedqa.systems.declaration import System
+from fedqa.systems.reading import READING
 
-BASELINES = {"alone": "training alone", "untrained": "the untrained model", "abstaining": "always abstaining"}
 VERDICTS = {"federate": "federate", "do not": "do not", "too little data": "too little data to tell"}
+
+
+def floor_role(system: System) -> str:
+    return "abstaining" if system is READING else "floor"
+
+
+def baselines(system: System) -> dict[str, str]:
+    """By role, what federating must beat."""
+    floor = "always abstaining" if system is READING else uncapital(system.floor)
+    return {"alone": "training alone", "untrained": "the untrained model", floor_role(system): floor}
 
 
 def headline(comparison: Comparison) -> str:
@@ -32,18 +44,18 @@ def headline(comparison: Comparison) -> str:
     return " ".join(sentences)
 
 
-def reason(verdict: Verdict, passages: int, seeds: int) -> str:
+def reason(verdict: Verdict, passages: int, seeds: int, system: System) -> str:
     if verdict.verdict == "federate":
         return "beats every baseline"
     if needs := verdict.needs:
-        more = [f"about {counted(_roughly(needs.passages), 'test passage')} (now {passages:,})"] * (
+        more = [f"about {counted(_roughly(needs.passages), f'test {system.unit}')} (now {passages:,})"] * (
             needs.passages > passages
         )
         more += [f"{_roughly(needs.seeds):,} seeds (now {seeds})"] * (needs.seeds > seeds)
         return f"{' and '.join(more)} would tell"
     if worse := [role for role in verdict.because if (verdict.against[role].interval or (0, 0))[1] < 0]:
-        return f"worse than {_named(worse)}"
-    return f"gains under {LEAST_GAIN:g} F1 over {_named(verdict.because)}"
+        return f"worse than {_named(worse, system)}"
+    return f"gains under {LEAST_GAIN:g} {system.label} over {_named(verdict.because, system)}"
 
 
 def cautions(comparison: Comparison) -> list[str]:
@@ -59,17 +71,19 @@ def cautions(comparison: Comparison) -> list[str]:
             f"Tested on other turns than {lead.name}: {_listed(unpaired)}. Their differences from it are not "
             "paired, have no interval, and may come from the test alone."
         )
-    if gold := [one for one in variants if one.history == "gold"]:
+    if gold := [one for one in variants if one.reads and one.history == "gold"]:
         notes.append(f"Unrealistic, since they read the correct earlier answers: {_listed(gold)}.")
     if comparison.verdicts and "untrained" not in lead.baselines:
-        notes.append("The backbone has no QA head, so there is no untrained model to beat.")
+        lack = "has no QA head" if comparison.reads else "has no trained head for this task"
+        lack = "is not pretrained" if lead.backbone in SCRATCH else lack
+        notes.append(f"The backbone {lack}, so there is no untrained model to beat.")
     if len(precisions := {precision for one in variants for precision in one.precisions}) > 1:
         notes.append(f"The runs differ in precision: {', '.join(sorted(precisions))}.")
     return notes
 
 
-def _named(roles: list[str]) -> str:
-    return " and ".join(BASELINES[role] for role in roles)
+def _named(roles: list[str], system: System) -> str:
+    return " and ".join(baselines(system)[role] for role in roles)
 
 
 def _listed(variants: list[Variant]) -> str:

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, NullFormatter
 
 from fedqa.report.comparison.costs import bytes_per_second
-from fedqa.report.comparison.findings import BASELINES
+from fedqa.report.comparison.findings import baselines, floor_role
 from fedqa.report.comparison.results import Comparison
 from fedqa.report.drawing import BLUE, GREY, ORANGE, canvas, legend, write_drawings
 from fedqa.report.formats import printable
@@ -33,9 +33,9 @@ def _look(place: int) -> dict[str, Any]:
     return {"marker": _MARKERS[place % len(_MARKERS)], "color": colour, "mfc": "w" if place % 2 else colour}
 
 
-def _label(name: str) -> str:
+def _label(name: str, width: int = _LINE_LETTERS) -> str:
     words = " ".join(printable(word, _LINE_LETTERS) for word in name.split(" "))
-    return textwrap.fill(words, _LINE_LETTERS, break_on_hyphens=False, max_lines=4, placeholder=" …")
+    return textwrap.fill(words, width, break_on_hyphens=False, max_lines=4, placeholder=" …")
 
 
 def _rows(labels: list[str], height: float, right: float) -> tuple[Figure, Axes]:
@@ -53,44 +53,44 @@ def _verdicts(comparison: Comparison) -> Figure | None:
     if not 0 < len(verdicts) <= MOST_NAMED_ROWS:
         return None
     figure, axes = _rows([printable(name, 24) for name in verdicts], 0.5, right=2.3)
-    roles = [role for role in BASELINES if role in next(iter(verdicts.values())).against]
+    names = baselines(comparison.system)
+    roles = [role for role in names if role in next(iter(verdicts.values())).against]
     for place, role in enumerate(roles):
         gains = [verdict.against[role] for verdict in verdicts.values()]
         rows = [row + 0.24 * (place - (len(roles) - 1) / 2) for row in range(len(gains))]
         for row, gain in zip(rows, gains, strict=True):
             if gain.interval:
                 axes.hlines(row, *gain.interval, color=_look(place)["color"], linewidth=1.2, zorder=1)
-        axes.plot(
-            [gain.difference for gain in gains], rows, ls="", label=f"over {BASELINES[role]}", **_look(place)
-        )
+        label = _label(f"over {names[role]}", 26)
+        axes.plot([gain.difference for gain in gains], rows, ls="", label=label, **_look(place))
     legend(axes)
     axes.axvline(0, color="k", linewidth=0.8, zorder=0.9)
     for row in range(1, len(verdicts), 2):
         axes.axhspan(row - 0.5, row + 0.5, color="#f2f5f8", zorder=0)
-    axes.set_xlabel("Gain in test F1 from federating")
+    axes.set_xlabel(f"Gain in test {comparison.system.label} from federating")
     return figure
 
 
 def _scores(comparison: Comparison) -> Figure:
     labels = [_label(variant.name) for variant in comparison.variants]
     figure, axes = _rows(labels, 0.12 + 0.16 * max(len(label.splitlines()) for label in labels), right=1.9)
-    variants = list(enumerate(comparison.variants))
-    seeds = [(f1, row) for row, variant in variants if len(variant.seeds) > 1 for f1 in variant.f1_by_seed]
+    variants, system = list(enumerate(comparison.variants)), comparison.system
+    seeds = [(score, row) for row, one in variants if len(one.seeds) > 1 for score in one.score_by_seed]
     if seeds:
         axes.plot(*zip(*seeds, strict=True), "|", color=GREY, ms=12, label="one seed")
     axes.plot(
-        [one.floor_f1 for _, one in variants],
+        [one.floor_score for _, one in variants],
         range(len(variants)),
         "x",
         color=GREY,
-        label=BASELINES["abstaining"],
+        label=_label(baselines(system)[floor_role(system)], 20),
     )
     legend(axes)
     for row, variant in variants:
-        if variant.f1_interval:
-            axes.hlines(row, *variant.f1_interval, color=_look(row)["color"], linewidth=1.2, zorder=1)
-        axes.plot(variant.f1, row, ms=7, **_look(row))
-    axes.set_xlabel("Test F1, mean of the clients")
+        if variant.score_interval:
+            axes.hlines(row, *variant.score_interval, color=_look(row)["color"], linewidth=1.2, zorder=1)
+        axes.plot(variant.score, row, ms=7, **_look(row))
+    axes.set_xlabel(f"Test {system.label}, mean of the clients")
     return figure
 
 
@@ -116,7 +116,8 @@ def _bytes(comparison: Comparison) -> Figure | None:
             ends, heights, c="#c9ced4", lw=3, zorder=1, label=label, transform=axes.get_yaxis_transform()
         )
     legend(axes, handlelength=3.6, bbox_to_anchor=(1.02, 1))
-    axes.set(xlabel="Traffic so far, in both directions", ylabel="Validation F1, mean of the clients")
+    axes.set_xlabel("Traffic so far, in both directions")
+    axes.set_ylabel(f"Validation {comparison.system.label}, mean of the clients")
     axes.margins(y=0.08)
     rate = bytes_per_second(comparison.bandwidth)
     top = axes.secondary_xaxis("top", functions=(lambda size: size / rate, lambda seconds: seconds * rate))  # type: ignore[operator]

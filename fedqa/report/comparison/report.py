@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from fedqa.files import write_json
 from fedqa.report.comparison.costs import check_costs, with_costs
-from fedqa.report.comparison.findings import cautions, headline
+from fedqa.report.comparison.findings import baselines, cautions, floor_role, headline
 from fedqa.report.comparison.markup import write_tables
 from fedqa.report.comparison.plots import write_plots
 from fedqa.report.comparison.results import LEAST_GAIN, Comparison
@@ -23,6 +23,8 @@ def write_comparison(comparison: Comparison, folder: Path) -> Path:
         folder,
         "comparison",
         comparison=comparison,
+        system=comparison.system,
+        floor=baselines(comparison.system)[floor_role(comparison.system)],
         headline=headline(comparison),
         cautions=cautions(comparison),
         least_gain=LEAST_GAIN,

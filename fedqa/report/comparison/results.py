@@ -1,13 +1,14 @@
 """What comparison.json holds. docs/compare.md gives each key's meaning."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
-from fedqa.report.results import Interval, Record
+from fedqa.report.results import Interval, Keyed, Record
+from fedqa.systems.declaration import System
 
 LEAST_GAIN = 1.0
-"""In F1. Without such a margin, no amount of data could say no to a gain of exactly 0."""
+"""In points. Without such a margin, no amount of data could say no to a gain of exactly 0."""
 
 
 class Difference(Record):
@@ -28,12 +29,27 @@ class Verdict(Record):
     needs: Needs | None = None
 
 
-class Scores(Record):
-    f1: float
-    answerable_f1: float | None
-    answered: float
-    em: float
-    floor_f1: float
+class Written(Keyed):
+    """It is written under the keys from which it is read."""
+
+    @model_serializer(mode="wrap")
+    def _spell(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        content, spellings = dump(self), self.spellings(self.system)
+        others, unknown = content.pop("others", {}), () if self.reads else ("answerable_score", "answered")
+        return {spellings[name]: value for name, value in content.items() if name not in unknown} | others
+
+
+class Scores(Written):
+    score: float
+    others: dict[str, float]
+    """The task's further scores, by key."""
+    floor_score: float
+    answerable_score: float | None = None
+    answered: float | None = None
+
+    @classmethod
+    def gather(cls, content: dict[str, Any], system: System) -> dict[str, Any]:
+        return {"others": {key: content.get(key) for key in system.scores if key != system.key}}
 
 
 class ClientScores(Scores):
@@ -41,10 +57,10 @@ class ClientScores(Scores):
     scored_turns: int
 
 
-class Trial(Record):
+class Trial(Written):
     changes: dict[str, str]
     fold: int | None
-    validation_f1: float | None
+    validation_score: float | None
     chosen: bool
     run: str
 
@@ -71,6 +87,8 @@ class Cost(Record):
 
 
 class Variant(Scores):
+    nested = ("clients", "tuning")
+
     name: str
     method: str
     changes: dict[str, str]
@@ -80,8 +98,8 @@ class Variant(Scores):
     precisions: list[str]
     seeds: list[int]
     runs: list[str]
-    f1_interval: Interval | None
-    f1_by_seed: list[float]
+    score_interval: Interval | None
+    score_by_seed: list[float]
     worst_client: str
     clients: dict[str, ClientScores]
     tuning_budget: int | None
@@ -99,8 +117,11 @@ class Variant(Scores):
     verdicts: dict[str, Verdict]
 
 
-class Comparison(Record):
+class Comparison(Keyed):
+    nested = ("variants",)
+
     format: Literal[1]
+    task: str = "reading"
     reference: str
     verdicts: dict[str, Verdict]
     folds: int | None

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from fedqa.report.comparison.findings import BASELINES, VERDICTS, reason
+from fedqa.report.comparison.findings import VERDICTS, baselines, reason
 from fedqa.report.comparison.histories import Matrix, history_matrices
 from fedqa.report.comparison.results import Comparison, Cost, Difference, Variant
 from fedqa.report.findings import change
-from fedqa.report.formats import ABSENT, duration, interval, number, size
+from fedqa.report.formats import ABSENT, capital, duration, interval, number, size
 from fedqa.report.results import Interval
 
 
@@ -30,7 +30,7 @@ Table = list[list[Entry]]
 
 def tables(comparison: Comparison) -> dict[str, Table]:
     """By name. One that there is nothing to say in has no rows."""
-    variants, lead = comparison.variants, comparison.lead
+    variants, lead, system = comparison.variants, comparison.lead, comparison.system
     return {
         "verdicts": [_verdict(lead, client) for client in comparison.verdicts],
         "scores": [_scores(variant) for variant in variants],
@@ -51,9 +51,10 @@ def tables(comparison: Comparison) -> dict[str, Table]:
                 _words("Variant", variant.name),
                 _words("Trial", ", ".join(f"{key}={value}" for key, value in trial.changes.items())),
                 *[_figure("Fold", "fold", trial.fold, "d")] * bool(comparison.folds),
-                _figure("Validation F1", "validation_f1", trial.validation_f1),
+                _figure(f"Validation {system.label}", f"validation_{system.key}", trial.validation_score),
                 _words(
-                    "Outcome", "chosen" if trial.chosen else "failed" if trial.validation_f1 is None else ""
+                    "Outcome",
+                    "chosen" if trial.chosen else "failed" if trial.validation_score is None else "",
                 ),
             ]
             for variant in variants
@@ -63,45 +64,47 @@ def tables(comparison: Comparison) -> dict[str, Table]:
 
 
 def _verdict(lead: Variant, client: str) -> list[Entry]:
-    verdict, scores = lead.verdicts[client], lead.clients[client]
-    heads = {"alone": "Over alone", "untrained": "Over untrained", "abstaining": "Over abstaining"}
+    verdict, scores, system = lead.verdicts[client], lead.clients[client], lead.system
     return [
         _words("Client", client),
         _words("Verdict", VERDICTS[verdict.verdict]),
-        _figure("F1", "f1", scores.f1),
+        _figure(capital(system.label), system.key, scores.score),
         *(
-            _difference(heads[role], role, verdict.against[role])
-            for role in BASELINES
+            _difference(f"Over {role}", role, verdict.against[role])
+            for role in baselines(system)
             if role in verdict.against
         ),
-        _words("Why", reason(verdict, scores.test_passages, len(lead.seeds))),
+        _words("Why", reason(verdict, scores.test_passages, len(lead.seeds), system)),
     ]
 
 
 def _scores(variant: Variant) -> list[Entry]:
-    worst = variant.clients[variant.worst_client].f1
+    worst, system = variant.clients[variant.worst_client].score, variant.system
+    of_reading = [
+        _figure("Answerable F1", "answerable_f1", variant.answerable_score),
+        _figure("Answered", "answered", variant.answered, ".0%"),
+    ]
     return [
         _words("Variant", variant.name),
         _figure("Seeds", "seeds", len(variant.seeds), "d"),
-        _figure("F1", "f1", variant.f1),
-        Entry("95% interval", interval(variant.f1_interval), _ends("f1", variant.f1_interval)),
-        _figure("Answerable F1", "answerable_f1", variant.answerable_f1),
-        _figure("Answered", "answered", variant.answered, ".0%"),
-        _figure("EM", "em", variant.em),
+        _figure(capital(system.label), system.key, variant.score),
+        Entry("95% interval", interval(variant.score_interval), _ends(system.key, variant.score_interval)),
+        *of_reading * variant.reads,
+        *(_figure(capital(system.scores[key]), key, score) for key, score in variant.others.items()),
         Entry(
             "Worst client",
             f"{worst:.1f} ({variant.worst_client})",
-            {"worst_f1": worst, "worst_client": variant.worst_client},
+            {f"worst_{system.key}": worst, "worst_client": variant.worst_client},
             prose=True,
         ),
     ]
 
 
 def _lead_over(variant: Variant, gain: Difference) -> list[Entry]:
-    finding = change(gain.interval) or "too few passages" if variant.paired else "not paired"
+    finding = change(gain.interval) or f"too few {variant.system.unit}s" if variant.paired else "not paired"
     return [
         _words("Against", variant.name),
-        _difference("Difference in F1", "difference", gain),
+        _difference(f"Difference in {variant.system.label}", "difference", gain),
         _words("Finding", finding),
     ]
 
@@ -117,10 +120,10 @@ def _histories(matrices: dict[str, Matrix]) -> Table:
 
 def _trained_on(name: str, trained: str, evaluated: dict[str, Variant | None]) -> list[Entry]:
     def cell(history: str, variant: Variant | None) -> Entry:
-        f1, bounds = (variant.f1, variant.f1_interval) if variant else (None, None)
-        values = {history: f1} | _ends(history, bounds)
+        score, bounds = (variant.score, variant.score_interval) if variant else (None, None)
+        values = {history: score} | _ends(history, bounds)
         return Entry(
-            f"Evaluated with {history}", number(f1), values, aside=interval(bounds) if bounds else ""
+            f"Evaluated with {history}", number(score), values, aside=interval(bounds) if bounds else ""
         )
 
     present = [variant for variant in evaluated.values() if variant]
@@ -190,8 +193,8 @@ def _ratio(cost: Cost, lead_cost: Cost) -> str:
 
 
 def _client(variants: list[Variant], name: str) -> list[Entry]:
-    scores = {one.name: one.clients[name].f1 if name in one.clients else None for one in variants}
-    return [_words("Client", name), *(_figure(variant, variant, f1) for variant, f1 in scores.items())]
+    scores = {one.name: one.clients[name].score if name in one.clients else None for one in variants}
+    return [_words("Client", name), *(_figure(variant, variant, score) for variant, score in scores.items())]
 
 
 def _words(head: str, text: str) -> Entry:

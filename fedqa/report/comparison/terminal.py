@@ -7,24 +7,25 @@ from rich.table import Table as Printed
 from fedqa.report.comparison.findings import cautions, headline
 from fedqa.report.comparison.results import Comparison
 from fedqa.report.comparison.tables import Table, tables
-from fedqa.report.formats import WHOLE, printable
+from fedqa.report.formats import WHOLE, capital, printable
 from fedqa.report.terminal import MOST_ROWS, print_parts, report_line, text_table
 
 
 def print_comparison(comparison: Comparison, folder: Path) -> None:
     found, lead = tables(comparison), printable(comparison.reference, WHOLE)
     verdicts, left_out = found["verdicts"][:MOST_ROWS], len(found["verdicts"]) - MOST_ROWS
+    labels = list(comparison.system.scores.values())
     sections = [
         (f"Verdicts on {lead}", verdicts, ("Client", "Verdict", "Over alone", "Why")),
         (
             "Test scores, as means of the clients",
             found["scores"],
-            ("Variant", "Seeds", "F1", "95% interval", "Answerable F1", "Answered", "EM"),
+            ("Variant", "Seeds", "95% interval", "Answerable F1", "Answered", *map(capital, labels)),
         ),
         (
             f"What {lead} gains, with 95% intervals",
             found["differences"],
-            ("Against", "Difference in F1", "Finding"),
+            ("Against", f"Difference in {labels[0]}", "Finding"),
         ),
         (
             f"Cost of one run, with transfer at {comparison.bandwidth:,g} Mbit/s",

@@ -15,7 +15,7 @@ PAGE = """\
 <tr{% if name in ("targets", "histories") and loop.changed(row[0].text) %} class="opens"{% endif %}>
 {% for entry in row %}
 <td{% if entry.prose %} class="text" dir="auto"{% endif %}>
-{%- if name != "clients" and entry.head in ("Verdict", "F1") %}<b>{{ entry.text }}</b>
+{%- if name != "clients" and entry.head in ("Verdict", system.label | capital) %}<b>{{ entry.text }}</b>
 {%- elif name in ("verdicts", "histories") and entry.aside %}
 {{ entry.text }}<br><small>{{ entry.aside }}</small>
 {%- else %}{{ entry.line }}{% endif %}</td>
@@ -29,15 +29,20 @@ PAGE = """\
 {% set lead = comparison.lead %}
 <p class="note">FedQA comparison · {{ lead.clients | length | counted("client") }}
 · {{ comparison.variants | length | counted("variant") }}
-{%- if comparison.folds %} · {{ comparison.folds }} folds{% endif %} · {{ lead.history | history_label }}</p>
+{%- if comparison.folds %} · {{ comparison.folds }} folds{% endif %}
+
+· {{ lead.history | history_label if lead.reads else "task: " ~ lead.task }}</p>
 <h1>{{ headline }}</h1>
 {% if tables.verdicts %}
 <p>The verdicts are on <b>{{ lead.name }}</b>, with {{ lead.seeds | length | counted("seed") }}. To pay for a
 client, federating must beat training alone,
 {% if "untrained" in lead.baselines %}the untrained model with thresholds fitted in the same way, {% endif %}
-and always abstaining. F1 measures the words that an answer shares with the correct one, from 0 to 100.</p>
+and {{ floor }}. {{ system.meaning }}</p>
 {% call table("verdicts") %}
-Gains in test F1, with 95% intervals. Federate: every interval lies above 0. Do not: some interval reaches
+Gains in test {{ system.label }}, with 95% intervals.
+{% if not lead.reads %}The floor is {{ floor }}.{% endif %}
+
+Federate: every interval lies above 0. Do not: some interval reaches
 down to 0 and stays below a gain of {{ least_gain | number("g") }}.
 What would tell assumes that the gains stay as measured.
 {% endcall %}
@@ -53,18 +58,22 @@ A client should federate if all its lines lie to the right of 0.
 
 <h2>Scores</h2>
 {% call table("scores") %}
-Test scores, as means over clients and seeds. Answerable F1 counts only the turns on which abstaining scores
-0. Answered: not called unanswerable. EM: exact matches, of 100. Always abstaining scores
-{{ lead.floor_f1 | number }} F1.
+Test scores, as means over clients and seeds.
+{% if lead.reads %}
+Answerable F1 counts only the turns on which abstaining scores
+0. Answered: not called unanswerable. EM: exact matches, of 100.
+{% endif %}
+{{ floor | capital }} scores {{ lead.floor_score | number }} {{ system.label }}.
 {% endcall %}
-{% call plot("scores", "Test F1 of each variant, as in the table above") %}
+{% call plot("scores", "Test %s of each variant, as in the table above" % system.label) %}
 Lines are 95% intervals. They may overlap where a paired difference is clear, since all variants find the
-same passages hard.
+same {{ system.unit }}s hard.
 {% endcall %}
 {% if tables.differences %}
 <h3>What {{ lead.name }} gains over each of the others</h3>
 {% call table("differences") %}
-Paired by turn, with 95% intervals over passages and seeds. Intervals are not corrected for their number.
+Paired by {{ "turn" if lead.reads else "question" }}, with 95% intervals over {{ system.unit }}s and seeds.
+Intervals are not corrected for their number.
 {% endcall %}
 {% endif %}
 {% if tables.histories %}
@@ -79,7 +88,7 @@ only in step 2, so rows can be alike where an earlier round was the best.
 
 <h2>Cost</h2>
 {% if "bytes" in plots %}
-{% call plot("bytes", "Validation F1 against bytes sent, on a log axis") %}
+{% call plot("bytes", "Validation %s against bytes sent, on a log axis" % system.label) %}
 One marker for each round, from the untrained model on, as means over the runs. A variant that sends no
 weights is a level line at its best round.
 {% endcall %}
@@ -87,8 +96,9 @@ weights is a level line at its best round.
 {% if tables.targets %}
 <h3>To the target</h3>
 {% call table("targets") %}
-Up to the first round whose mean validation F1 reaches the target, with that round's delivery. A target that
-is not reached gives only a bound. Relative bytes are in multiples of those of {{ lead.name }}.
+Up to the first round whose mean validation {{ system.label }} reaches the target, with that round's
+delivery. A target that is not reached gives only a bound.
+Relative bytes are in multiples of those of {{ lead.name }}.
 {% endcall %}
 {% else %}
 <p>No target was set. <code>fedqa report DIR --target 45,50</code> adds the rounds, bytes and models up to
@@ -104,7 +114,7 @@ data moves the data itself, and has no traffic to compare.
 
 <h2>Details</h2>
 <h3>Each client</h3>
-{% call table("clients") %}Test F1, as means over seeds.{% endcall %}
+{% call table("clients") %}Test {{ system.label }}, as means over seeds.{% endcall %}
 {% if tables.tuning %}
 <h3>Tuning</h3>
 {% call table("tuning") %}

@@ -83,7 +83,7 @@ def test_a_ranking_client_has_every_score_and_its_questions_as_text(tmp_path, cl
     about = {"name": "faq", "method": "hyper", "history": "none", "round": 2, "untrained_mrr": 38.0}
     row = {key: ROW[key] for key in ("dialogue", "question", "references", "answer", "confidence", "counted")}
     write_json(tmp_path / "scores.json", for_task(client_scores | about, "rank"))
-    write_json_lines(tmp_path / "predictions.jsonl", [row | {"map": 50, "mrr": 50, "p_at_1": 0}])
+    write_json_lines(tmp_path / "predictions.jsonl", [row | {"group": 0, "map": 50, "mrr": 50, "p_at_1": 0}])
     page = write_client_report(tmp_path).read_text(encoding="utf-8").partition("</style>")[2]
     assert "This model</td><td>55.0</td><td>41.0</td><td>33.0</td>" in page
     assert "Untrained</td><td>40.0</td><td>38.0</td><td>–</td>" in page

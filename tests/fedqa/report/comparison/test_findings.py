@@ -1,6 +1,7 @@
 import pytest
 
 from fedqa.report.comparison.findings import cautions, headline, reason
+from fedqa.systems.reading import READING
 
 
 @pytest.mark.parametrize(
@@ -21,7 +22,9 @@ def test_the_headline_counts_the_verdicts(comparison_of, clients, expected):
 
 
 def test_each_verdict_gives_its_reason(comparison_of):
-    assert [reason(verdict, passages=8, seeds=2) for verdict in comparison_of().verdicts.values()] == [
+    assert [
+        reason(verdict, passages=8, seeds=2, system=READING) for verdict in comparison_of().verdicts.values()
+    ] == [
         "beats every baseline",
         "worse than training alone",
         "about 130 test passages (now 8) and 3 seeds (now 2) would tell",
