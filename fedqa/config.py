@@ -133,7 +133,7 @@ class SelectionSettings(Section):
     turns: int = Field(1, ge=0)
     """Earlier turns that the model reads."""
     mark: bool = True
-    """Let the head favour passage tokens by their place among the spans that were kept."""
+    """Mark earlier answers and the dialogue's progress in the passage; by default only under `soft`."""
     masks: int = Field(10, ge=1)
     """Dropout masks behind the uncertainty."""
     dropout: float = Field(0.1, gt=0, lt=1)
@@ -142,6 +142,8 @@ class SelectionSettings(Section):
     """Draw the masks through the whole encoder, at one more pass for each, and not in the head."""
     temperature: float | None = Field(None, ge=0.01, le=100)
     """Of confidence and uncertainty; by default each is fitted on validation."""
+    calibrator: bool = True
+    """Correct a fitted confidence by the kind of answer. A policy's trust stays as it was."""
     threshold: float | None = Field(None, ge=0, le=1)
     """The trust from which an answer is kept; by default it is chosen on validation."""
     precision: float | None = Field(None, gt=0, lt=1)
@@ -224,7 +226,7 @@ class Settings(Section):
     """Python files that define methods and history policies of your own."""
     options: dict[str, float] = Field(default_factory=dict)
     """A plugin's own numbers (`options.NAME=VALUE`)."""
-    history: str = "combined"
+    history: str = "soft"
     """The policy for which earlier answers the model reads: a built-in one's name, or a plugin's."""
     backbone: str = "deepset/tinyroberta-squad2"
     """A Hugging Face encoder, by name or folder; or `bidaf` or `tree-lstm`."""

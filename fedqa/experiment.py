@@ -81,14 +81,15 @@ def flatten(tree: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def _with_defaults(settings: Settings) -> Settings:
-    """Those of the task, under those of the method, under those of a backbone that is not pretrained."""
+    """Those of the policy and the task, under the method's, under those of a backbone of FedQA's own."""
     tree, of_task = settings.model_dump(exclude_unset=True), SYSTEMS[settings.task].defaults
     given = flatten(tree)
     scratch = SCRATCH.get(given.get("backbone", of_task.get("backbone", "")))
     method = given.get("method") or (scratch.defaults if scratch else {}).get("method", settings.method)
     of_method = find_method(settings.model_copy(update={"method": method})).defaults
     of_method = {**of_method, **SYSTEMS[settings.task].tuned.get(method, {})}
-    for key, value in {**of_task, **of_method, **(scratch.defaults if scratch else {})}.items():
+    of_policy = {"selection.mark": training_policy(settings).spreads}
+    for key, value in {**of_policy, **of_task, **of_method, **(scratch.defaults if scratch else {})}.items():
         if key not in given:
             _assign(tree, key, value)
     return _set_as_in(_validate(tree, f"among the defaults of method={method}: "), settings)

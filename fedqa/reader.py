@@ -10,7 +10,7 @@ from fedqa.errors import InputError
 from fedqa.model.trainable import Fixed
 from fedqa.selection.policies import answering_policy
 from fedqa.tasks.exported import Exported
-from fedqa.tasks.reading.conversation import Heard, converse, next_query
+from fedqa.tasks.reading.conversation import Heard, converse, hear, next_query
 from fedqa.tasks.reading.decoding import Calibration, Prediction, predict
 from fedqa.tasks.reading.evidence import Model
 from fedqa.tasks.reading.rows import prediction_row
@@ -52,9 +52,8 @@ class Conversation:
             raise InputError("the question is empty")
         model = self._reader.model
         query = next_query(model.settings, self.passage, [*self._questions, question], self._answers)
-        prediction = predict(
-            model.read([query])[0], self._reader.calibration, answering_policy(model.settings)
-        )
+        (evidence,), policy = model.read([query]), answering_policy(model.settings)
+        prediction = predict(evidence, self._reader.calibration, policy)
         self._questions.append(question)
-        self._answers.append(prediction.answer if prediction.kept else None)
+        self._answers.append(hear(evidence, prediction, policy) if prediction.kept else Heard())
         return prediction.shown()

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from fedqa.config import SelectionSettings
 
-CUES = 15
+CUES = 18
 """What is known of a token apart from its features: see `fedqa.tasks.reading.cues`."""
 POLAR_PRIOR = -2.0
 """The untrained logit of "this question takes yes or no"."""

@@ -1,4 +1,4 @@
-"""The history policies of AS-ConvQA (Jeong et al. 2023), by name, with those in the files of `plugins`."""
+"""The history policies by name: ours, those of AS-ConvQA (Jeong et al. 2023), and those in `plugins`."""
 
 from typing import ClassVar
 
@@ -15,6 +15,8 @@ class Policy:
     """Whether evaluation keeps an answer by a fitted threshold on its trust. Otherwise that must reach 1."""
     attends: ClassVar[bool] = False
     """Whether the model reads each earlier answer in a pass of its own, and learns to weigh the passes."""
+    spreads: ClassVar[bool] = False
+    """Whether its answers are marked in the passage with all the chances that the model gave its tokens."""
     hears: ClassVar[bool] = True
     """Whether it ever trusts a predicted answer. Otherwise step 2 needs no pass to predict them."""
     uses_gold: ClassVar[bool] = False
@@ -29,6 +31,13 @@ class Policy:
 
     def keeps(self, confidence: float, uncertainty: float, threshold: float) -> bool:
         return self.trust(confidence, uncertainty) >= (threshold if self.selects else 1)
+
+
+class Soft(Policy):
+    """Not in the paper. A doubtful answer is not dropped: its mark is spread thin."""
+
+    name = "soft"
+    spreads = True
 
 
 class KeepAll(Policy):
@@ -93,7 +102,18 @@ class Combined(Policy):
 
 POLICIES: dict[str, type[Policy]] = {
     policy.name: policy
-    for policy in (Combined, Confidence, Uncertainty, KeepAll, KeepNone, Gold, Coqam, RobustP, Attentive)
+    for policy in (
+        Soft,
+        Combined,
+        Confidence,
+        Uncertainty,
+        KeepAll,
+        KeepNone,
+        Gold,
+        Coqam,
+        RobustP,
+        Attentive,
+    )
 }
 
 

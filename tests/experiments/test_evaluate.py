@@ -44,8 +44,8 @@ def test_unchanged_it_gives_the_runs_answers_and_changed_it_leaves_them(finished
     [
         ({"history": "none"}, False),
         ({"history": "attentive"}, True),
-        ({"selection.threshold": 0}, True),
-        ({"selection.threshold": 1}, False),
+        ({"history": "combined", "selection.threshold": 0}, True),
+        ({"history": "combined", "selection.threshold": 1}, False),
     ],
 )
 def test_another_policy_or_threshold(finished, changes, kept):

@@ -11,7 +11,7 @@ from fedqa.experiment import default_folder, load_settings, parse_changes
         ("max_train=3", "did you mean 'data.max_train'"),
         ("date.max_val=3", "unknown setting 'date.max_val'; did you mean 'data.max_val'"),
         ("rounds=many", "rounds='many'"),
-        ("history=some", "There are combined"),
+        ("history=some", "There are soft"),
         ("target=nan", "target"),
         ("data.test_share=0.9", "together must be below 1"),
         ("rounds", "expected KEY=VALUE"),

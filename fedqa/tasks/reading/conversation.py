@@ -2,17 +2,32 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from fedqa.config import Settings
 from fedqa.data.dialogue import Answer, Dialogue, Turn
-from fedqa.selection.policies import answering_policy
+from fedqa.selection.policies import Policy, answering_policy
 from fedqa.tasks.reading.decoding import Calibration, Prediction, predict
 from fedqa.tasks.reading.evidence import Evidence, Read
+from fedqa.tasks.reading.marks import Mark
+from fedqa.tasks.reading.outcomes import WORDLESS
 from fedqa.tasks.reading.windows import Query
 
-Heard = Answer | None
-"""An earlier turn's answer, or None if it is left out of the history."""
 DIALOGUES_AT_ONCE = 64
+
+
+class Heard(NamedTuple):
+    """What later turns know of an earlier answer. One that is left out of the history is `Heard()`."""
+
+    text: str = ""
+    mark: Mark | None = None
+
+    @classmethod
+    def of(cls, answer: Answer | None) -> "Heard":
+        if answer is None:
+            return cls()
+        mark = Mark.of_span(answer.start, answer.end) if answer.kind == "span" else None
+        return cls("unknown" if answer.kind == "unanswerable" else answer.text, mark)
 
 
 @dataclass(frozen=True)
@@ -32,9 +47,9 @@ def next_query(settings: Settings, passage: str, questions: Sequence[str], answe
     """The query of the first question that `answers` does not cover."""
     number, selection = len(answers), settings.selection
     recent = range(max(0, number - selection.turns), number)
-    history = tuple((questions[earlier], _history_text(answers[earlier])) for earlier in recent)
-    spans = tuple((answer.start, answer.end) for answer in answers if answer and answer.kind == "span")
-    return Query(passage, questions[number], history, spans if recent and selection.mark else ())
+    history = tuple((questions[earlier], answers[earlier].text) for earlier in recent)
+    marks = tuple(answer.mark for answer in answers) if selection.mark and selection.turns else None
+    return Query(passage, questions[number], history, marks)
 
 
 def dialogue_query(settings: Settings, dialogue: Dialogue, answers: Sequence[Heard]) -> Query:
@@ -42,13 +57,15 @@ def dialogue_query(settings: Settings, dialogue: Dialogue, answers: Sequence[Hea
 
 
 def gold_query(settings: Settings, dialogue: Dialogue, number: int) -> Query:
-    return dialogue_query(settings, dialogue, [turn.answer for turn in dialogue.turns[:number]])
+    return dialogue_query(settings, dialogue, [Heard.of(turn.answer) for turn in dialogue.turns[:number]])
 
 
-def _history_text(answer: Heard) -> str:
-    if answer is None:
-        return ""
-    return "unknown" if answer.kind == "unanswerable" else answer.text
+def hear(evidence: Evidence, prediction: Prediction, policy: Policy) -> Heard:
+    """The model's own answer, as history. A spread mark also tells where it looked for a yes or a no."""
+    heard = Heard.of(prediction.answer)
+    if not (policy.spreads and len(evidence.passage)):
+        return heard
+    return Heard(heard.text, Mark.of_logits(evidence.passage, evidence.logits[0, :, len(WORDLESS) :]))
 
 
 def converse(
@@ -70,8 +87,11 @@ def converse(
             for place, evidence in zip(going_on, read(queries), strict=True):
                 prediction = predict(evidence, calibration, policy)
                 answered[place].append(Answered(group[place], number, evidence, prediction))
-                own = prediction.answer if prediction.kept else None
-                heard = group[place].turns[number].answer if gold or policy.uses_gold else own
-                histories[place].append(heard)
+                if gold or policy.uses_gold:
+                    histories[place].append(Heard.of(group[place].turns[number].answer))
+                else:
+                    histories[place].append(
+                        hear(evidence, prediction, policy) if prediction.kept else Heard()
+                    )
         for turns in answered:
             yield from turns

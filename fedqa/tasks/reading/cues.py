@@ -1,46 +1,68 @@
 """What the head knows of each passage token besides its features, as numbers that it weighs and adds.
 
 A few hundred turns cannot teach the backbone that a dialogue moves on through its passage, but they are
-enough for a dozen weights.
+enough for a few weights.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from fedqa.model.head import CUES
 from fedqa.model.tokenizer import Tokenizer
+from fedqa.tasks.reading.marks import Mark
 from fedqa.tasks.reading.passage import Passage, split_text
 from fedqa.tasks.reading.windows import Query
 
 SENTENCE_DISTANCES = (-5, -2, -1, 0, 1, 2, 3, 6)
-REST_OF_SENTENCE, LAST_ANSWER, OLDER_ANSWER, ANSWERED_SENTENCE, SENTENCE_OVERLAP, NEAR_OVERLAP = range(
-    9, CUES
-)
-"""The columns after the nine classes of distance, in sentences, from the last span that was kept."""
+REST_OF_SENTENCE, LAST_ANSWER, OLDER_ANSWER, ANSWERED_SENTENCE = range(9, 13)
+"""The columns after the nine classes of distance, in sentences, from the last mark."""
+OPENING, DEPTH, PACE, SENTENCE_OVERLAP, NEAR_OVERLAP = range(13, CUES)
+USUAL_TURNS = 15
+"""In which a dialogue gets through its passage."""
 NEAR = np.bartlett(17)
 
 
 def token_cues(tokenizer: Tokenizer, passage: Passage, query: Query) -> np.ndarray:
     """[tokens, CUES]"""
     cues = np.zeros((len(passage), CUES), dtype=np.float32)
-    if len(passage):
-        _mark_answers(cues, passage, query.marks)
-        _mark_overlap(cues, passage, split_text(tokenizer, query.question).stems)
+    if not len(passage):
+        return cues
+    if query.marks is not None:
+        mark_answers(cues, passage, [mark for mark in query.marks if mark])
+        mark_progress(cues, passage, len(query.marks))
+        cues -= cues.mean(0)  # they say where an answer lies, not whether there is one
+    _mark_overlap(cues, passage, split_text(tokenizer, query.question).stems)
     return cues
 
 
-def _mark_answers(cues: np.ndarray, passage: Passage, marks: tuple[tuple[int, int], ...]) -> None:
-    spans = [tokens for mark in marks if (tokens := passage.tokens_of(*mark))]
-    if not spans:
+def mark_answers(cues: np.ndarray, passage: Passage, marks: Sequence[Mark]) -> None:
+    """Each cue is its chance under the marks, so 0 or 1 where those are single spans."""
+    if not marks:
         return
-    *older, (first, last) = spans
-    distances = passage.sentences - passage.sentences[last]
-    places = np.digitize(distances, SENTENCE_DISTANCES)
-    places[last:][distances[last:] == 0] = REST_OF_SENTENCE
-    places[first : last + 1] = LAST_ANSWER
-    cues[np.arange(len(passage)), places] = 1
-    for first, last in older:
-        cues[first : last + 1, OLDER_ANSWER] = 1
-    cues[:, ANSWERED_SENTENCE] = np.isin(passage.sentences, [passage.sentences[span[0]] for span in spans])
+    sentences = passage.sentences
+    firsts, lasts = np.stack([mark.by_token(passage) for mark in marks], axis=1)  # [marks, tokens] each
+    ended = np.cumsum(lasts, axis=1) - lasts
+    inside = (np.cumsum(firsts, axis=1) - ended).clip(0, 1)
+    ended_in = np.bincount(sentences, lasts[-1])
+    for sentence in np.flatnonzero(ended_in):
+        classes = np.digitize(sentences - sentence, SENTENCE_DISTANCES)
+        cues[np.arange(len(passage)), classes] += ended_in[sentence]
+    cues[:, REST_OF_SENTENCE] = ended[-1] - ended[-1][np.searchsorted(sentences, sentences)]
+    cues[:, LAST_ANSWER] = inside[-1]
+    cues[:, OLDER_ANSWER] = 1 - (1 - inside[:-1]).prod(0)
+    cues[:, ANSWERED_SENTENCE] = (
+        1 - np.prod([1 - np.bincount(sentences, own) for own in firsts], 0)[sentences]
+    )
+
+
+def mark_progress(cues: np.ndarray, passage: Passage, earlier_turns: int) -> None:
+    """Where a dialogue usually stands after that many turns, whatever its answers were."""
+    sentences = passage.sentences
+    cues[:, OPENING] = (sentences == 0) / (1 + earlier_turns)
+    cues[:, DEPTH] = np.log1p(sentences) / 2 / (1 + earlier_turns)
+    expected = min(1, (earlier_turns + 0.5) / USUAL_TURNS)
+    cues[:, PACE] = 4 * np.abs((sentences + 0.5) / (sentences[-1] + 1) - expected)
 
 
 def _mark_overlap(cues: np.ndarray, passage: Passage, asked: np.ndarray) -> None:

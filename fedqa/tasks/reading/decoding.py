@@ -7,6 +7,7 @@ import numpy as np
 
 from fedqa.data.dialogue import Answer, Kind
 from fedqa.selection import scores
+from fedqa.selection.calibrator import corrected
 from fedqa.selection.policies import THRESHOLD_OFFSETS, Policy
 from fedqa.tasks.reading.evidence import Evidence
 from fedqa.tasks.reading.outcomes import WORDLESS
@@ -21,6 +22,8 @@ class Calibration:
     """Added to the start and the end logit of "unanswerable"."""
     confidence_temperature: float = 1.0
     uncertainty_temperature: float = 1.0
+    calibrator: Sequence[float] = ()
+    """The weights that correct the scaled confidence, if any."""
     median_trust: float = 0.0
     threshold_offset: float = THRESHOLD_OFFSETS[0]
     least_confidence: float = 0.0
@@ -43,7 +46,10 @@ class Prediction:
     end: int | None
     """A span is `passage[start:end]`."""
     confidence: float
+    """The chance that the answer is right."""
     uncertainty: float
+    trust: float
+    """The policy's λ, from the confidence before the calibrator."""
     kept: bool
     """Whether the answer stays in the history."""
     withheld: bool = False
@@ -94,5 +100,7 @@ def predict(evidence: Evidence, calibration: Calibration, policy: Policy) -> Pre
     answer = spell_out(evidence, chosen)
     start, end = (answer.start, answer.end) if answer.kind == "span" else (None, None)
     kept = bool(policy.keeps(confidence, uncertainty, calibration.threshold))
+    trust = float(policy.trust(confidence, uncertainty))
+    confidence = corrected(calibration.calibrator, confidence, answer.kind)
     withheld = answer.kind != "unanswerable" and confidence < calibration.least_confidence
-    return Prediction(answer.kind, answer.text, start, end, confidence, uncertainty, kept, withheld)
+    return Prediction(answer.kind, answer.text, start, end, confidence, uncertainty, trust, kept, withheld)

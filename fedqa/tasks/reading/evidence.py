@@ -57,18 +57,18 @@ class Model:
         return self.patch.to(self.backbone.device, self.backbone.dtype)
 
     def read(self, queries: Sequence[Query]) -> list[Evidence]:
-        return self._weigh(queries, self._scan)
+        return self.weigh(queries, self.scan)
 
     def remembering(self) -> Read:
         """As `read`, but it runs the backbone once for each input, however many thresholds are tried."""
-        return remember(partial(self._weigh, scan=remember(self._scan)))
+        return remember(partial(self.weigh, scan=remember(self.scan)))
 
-    def _weigh(
+    def weigh(
         self, queries: Sequence[Query], scan: Callable[[Sequence[Query]], list[Scan]]
     ) -> list[Evidence]:
         attends, tokenizer = answering_policy(self.settings).attends, self.backbone.tokenizer
         passes = [query.one_answer_each() if attends else [query] for query in queries]
-        scans = iter(scan([query._replace(marks=()) for own in passes for query in own]))
+        scans = iter(scan([query._replace(marks=None) for own in passes for query in own]))
         evidence = []
         for own in passes:
             passage = tokenize_passage(tokenizer, own[0].passage)
@@ -78,7 +78,7 @@ class Model:
         return evidence
 
     @torch.no_grad()
-    def _scan(self, queries: Sequence[Query]) -> list[Scan]:
+    def scan(self, queries: Sequence[Query]) -> list[Scan]:
         tokenizer, scans = self.backbone.tokenizer, []
         layouts = (lay_out(tokenizer, self.settings.reading, query)[1] for query in queries)
         # Features are large, so only as many are held as one batch and one passage need.

@@ -7,11 +7,12 @@ from itertools import compress
 
 import numpy as np
 
-from fedqa.config import Settings
+from fedqa.config import SelectionSettings, Settings
 from fedqa.data.dialogue import Dialogue
 from fedqa.scores.turn import TurnScore, counting, score_turn
 from fedqa.selection import scores
 from fedqa.selection.calibration import CORRECT_F1, fit_temperature, least_confidence
+from fedqa.selection.calibrator import features, fit_calibrator
 from fedqa.selection.policies import THRESHOLD_OFFSETS, answering_policy
 from fedqa.tasks.reading.conversation import Answered, converse
 from fedqa.tasks.reading.decoding import Calibration, best_answer, choose, predict, spell_out
@@ -44,16 +45,11 @@ def calibrate(
 ) -> Calibration:
     """Refits all but the threshold's offset, from one pass under `start`."""
     turns, selection = list(converse(read, settings, start, dialogues)), settings.selection
-    calibration = _fit_decoding(turns, start)
-    if fixed := selection.temperature:
-        calibration = replace(calibration, confidence_temperature=fixed, uncertainty_temperature=fixed)
-    else:
-        calibration = _fit_temperatures(turns, calibration)
+    calibration = fit_confidence(turns, _fit_decoding(turns, start), selection)
     if selection.threshold is not None:
         return replace(calibration, median_trust=selection.threshold, threshold_offset=0)
     policy = answering_policy(settings)
-    predictions = (predict(turn.evidence, calibration, policy) for turn in turns)
-    trust = [policy.trust(prediction.confidence, prediction.uncertainty) for prediction in predictions]
+    trust = [predict(turn.evidence, calibration, policy).trust for turn in turns]
     return replace(calibration, median_trust=float(np.median(trust)))
 
 
@@ -102,16 +98,30 @@ def _fit_decoding(turns: Sequence[Answered], start: Calibration) -> Calibration:
     return replace(start, longest=longest, no_answer_bias=float(bias))
 
 
-def _fit_temperatures(turns: Sequence[Answered], calibration: Calibration) -> Calibration:
-    choices = [choose(turn.evidence, calibration) for turn in turns]
-    texts = [spell_out(turn.evidence, chosen).text for turn, (chosen, _) in zip(turns, choices, strict=True)]
-    correct = np.array([score(turn, text).f1 >= CORRECT_F1 for turn, text in zip(turns, texts, strict=True)])
+def fit_confidence(
+    turns: Sequence[Answered], start: Calibration, selection: SelectionSettings
+) -> Calibration:
+    """The two temperatures, and the calibrator on top of them."""
+    choices = [choose(turn.evidence, start) for turn in turns]
+    answers = [spell_out(turn.evidence, chosen) for turn, (chosen, _) in zip(turns, choices, strict=True)]
+    correct = (
+        np.array([score(turn, said.text).f1 for turn, said in zip(turns, answers, strict=True)]) >= CORRECT_F1
+    )
+
+    def confidences(tried: np.ndarray) -> np.ndarray:
+        return np.array([scores.confidence(z[0], chosen, tried) for chosen, z in choices])
+
+    def uncertainties(tried: np.ndarray) -> np.ndarray:
+        return np.array([scores.uncertainty(z[1:], tried) for _, z in choices])
+
+    temperature = selection.temperature or fit_temperature(confidences, correct)
+    scaled = confidences(np.array([temperature]))[:, 0]
+    inputs = np.array([features(one, said.kind) for one, said in zip(scaled, answers, strict=True)])
     return replace(
-        calibration,
-        confidence_temperature=fit_temperature(
-            lambda tried: np.array([scores.confidence(z[0], chosen, tried) for chosen, z in choices]), correct
-        ),
-        uncertainty_temperature=fit_temperature(
-            lambda tried: np.array([scores.uncertainty(z[1:], tried) for _, z in choices]), ~correct
-        ),
+        start,
+        confidence_temperature=temperature,
+        uncertainty_temperature=selection.temperature or fit_temperature(uncertainties, ~correct),
+        calibrator=fit_calibrator(inputs, correct)
+        if selection.calibrator and not selection.temperature
+        else (),
     )

@@ -20,7 +20,13 @@ from fedqa.tasks.reading.conversation import Heard, converse, dialogue_query
 from fedqa.tasks.reading.decoding import Calibration
 from fedqa.tasks.reading.evidence import Model
 from fedqa.tasks.reading.fitting import calibrate, choose_threshold, fit_precision, mean_f1
-from fedqa.tasks.reading.hearsay import draw_history, gold_hearsay, predicted_hearsay, step2_progress
+from fedqa.tasks.reading.hearsay import (
+    draw_history,
+    gold_hearsay,
+    hearsay_from_json,
+    predicted_hearsay,
+    step2_progress,
+)
 from fedqa.tasks.reading.loss import batch_loss, make_example
 from fedqa.tasks.reading.outcomes import WORDLESS
 from fedqa.tasks.reading.testing import tabulate
@@ -61,14 +67,10 @@ class Reading(Task[Dialogue]):
         return step2_progress(self.settings, number) is not None
 
     def hearsay(self, model: Fixed, fitted: Fitted) -> Any:
-        hearsay = predicted_hearsay(Model.of(model).read, self.settings, Calibration(**fitted), self.lessons)
-        return [[(said and asdict(said), chance) for said, chance in heard] for heard in hearsay]
+        return predicted_hearsay(Model.of(model).read, self.settings, Calibration(**fitted), self.lessons)
 
     def examples(self, number: int, hearsay: Any) -> list[Lesson]:
-        if hearsay is None:
-            hearsay = gold_hearsay(self.lessons)
-        else:
-            hearsay = [[(said and Answer(**said), chance) for said, chance in heard] for heard in hearsay]
+        hearsay = gold_hearsay(self.lessons) if hearsay is None else hearsay_from_json(hearsay)
         return [
             Lesson(
                 dialogue, heard[:place], turn.answer, turn.rewrite if self.settings.train.consistency else ""
@@ -87,6 +89,8 @@ class Reading(Task[Dialogue]):
             query = dialogue_query(
                 settings, dialogue, draw_history(dialogue, heard, gold_chance, step.random)
             )
+            if step.round < (settings.selection.step2_round or 0):
+                query = query._replace(marks=None)  # gold marks would teach more trust than its own deserve
             queries = query.one_answer_each() if progress and self._policy.attends else [query]
             random = None if settings.exact else step.random
             made.append(make_example(self.backbone, settings, queries, answer, random, rewrite))

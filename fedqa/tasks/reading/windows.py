@@ -12,6 +12,7 @@ import numpy as np
 
 from fedqa.config import ReadingSettings
 from fedqa.model.tokenizer import Tokenizer, Tokens
+from fedqa.tasks.reading.marks import Mark
 from fedqa.tasks.reading.passage import Passage, tokenize_passage
 
 History = tuple[tuple[str, str], ...]
@@ -22,13 +23,14 @@ class Query(NamedTuple):
     passage: str
     question: str
     history: History = ()
-    marks: tuple[tuple[int, int], ...] = ()
-    """The characters of the spans that were kept, oldest first."""
+    marks: tuple[Mark | None, ...] | None = None
+    """For every earlier turn, where its answer lay, if that is known. None where nothing is marked."""
 
     def one_answer_each(self) -> list["Query"]:
         """The query with no earlier answer, then with each one alone."""
         unanswered = tuple((question, "") for question, _ in self.history)
-        return [self._replace(history=unanswered, marks=())] + [
+        unmarked = self.marks and (None,) * len(self.marks)
+        return [self._replace(history=unanswered, marks=unmarked)] + [
             self._replace(history=(*unanswered[:place], turn, *unanswered[place + 1 :]))
             for place, turn in enumerate(self.history)
             if turn[1]

@@ -58,7 +58,7 @@ def test_few_turns_keep_the_temperature_nearer_to_one():
         ("combined", 0.6, True),
         ("all", 1, True),
         ("none", 0, False),
-        *((name, 1, True) for name in ("coqam", "robust-p", "attentive")),
+        *((name, 1, True) for name in ("soft", "coqam", "robust-p", "attentive")),
     ],
 )
 def test_each_policy_on_one_answer(name, trust, kept):

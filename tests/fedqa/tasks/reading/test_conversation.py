@@ -1,5 +1,6 @@
 """Selection and fitting, on a scripted model."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -8,12 +9,14 @@ from transformers import AutoTokenizer
 
 from fedqa.config import Settings
 from fedqa.data.dialogue import Answer, Dialogue, Turn
+from fedqa.experiment import load_settings
 from fedqa.model.tokenizer import SubwordTokenizer
-from fedqa.tasks.reading.conversation import converse
+from fedqa.tasks.reading.conversation import Heard, converse
 from fedqa.tasks.reading.decoding import Calibration
 from fedqa.tasks.reading.evidence import Evidence, best_spans, remember
 from fedqa.tasks.reading.fitting import calibrate, choose_threshold, mean_f1
-from fedqa.tasks.reading.hearsay import predicted_hearsay
+from fedqa.tasks.reading.hearsay import hearsay_from_json, predicted_hearsay
+from fedqa.tasks.reading.marks import Mark
 from fedqa.tasks.reading.passage import tokenize_passage
 
 TEXT = "The cat saw a dog."
@@ -54,7 +57,7 @@ def dialogue(*turns, text=TEXT):
 @pytest.mark.parametrize(
     "history, heard",
     [(name, ["cat", ""]) for name in ("combined", "confidence", "uncertainty")]
-    + [("all", ["cat", "dog"]), ("none", ["", ""]), ("gold", ["saw", "The"])],
+    + [("soft", ["cat", "dog"]), ("all", ["cat", "dog"]), ("none", ["", ""]), ("gold", ["saw", "The"])],
 )
 def test_a_rejected_answer_leaves_the_history_and_its_question_stays(scripted, history, heard):
     read = scripted(lambda query: ("cat", 20) if query.question == "sure" else ("dog", 0.1))
@@ -67,15 +70,39 @@ def test_a_rejected_answer_leaves_the_history_and_its_question_stays(scripted, h
 def test_the_marks_are_the_spans_that_were_kept(scripted):
     script = {"a": ("cat", 20), "b": (1, 20), "c": ("dog", 0.1), "d": ("dog", 20)}
     read = scripted(lambda query: script[query.question])
-    list(converse(read, Settings(), HALF, [dialogue(*((question, "x") for question in "abcda"))]))
-    assert [query.marks for query in read.seen] == [(), *[((4, 7),)] * 3, ((4, 7), (14, 17))]
+    list(converse(read, Settings(history="combined"), HALF, [dialogue(*((one, "x") for one in "abcda"))]))
+    assert read.seen[-1].marks == (Mark.of_span(4, 7), None, None, Mark.of_span(14, 17))
+
+
+def test_soft_marks_a_sure_answer_alone_and_spreads_a_doubtful_one(scripted):
+    read = scripted(lambda query: ("cat", 20) if query.question == "sure" else ("dog", 0.1))
+    talk = dialogue(("sure", "saw"), ("unsure", "The"), ("last", "dog"))
+    tokens = len(next(converse(read, Settings(history="soft"), HALF, [talk])).evidence.passage)
+    sure, unsure = read.seen[-1].marks
+    assert sure == Mark.of_span(4, 7)
+    assert unsure.starts[0] == (14, pytest.approx(1 / (1 + (tokens - 1) * np.exp(-1.1)), abs=1e-3))
+    hearsay = predicted_hearsay(read, Settings(history="soft"), HALF, [talk])
+    assert hearsay == [[(Heard("cat", sure), 1), (Heard("dog", unsure), 1)]]
+    assert hearsay_from_json(json.loads(json.dumps(hearsay))) == hearsay
+
+
+@pytest.mark.parametrize(
+    "changes, marks",
+    [
+        ({}, True),
+        ({"history": "combined"}, False),
+        ({"history": "gold", "selection.train_history": "soft"}, True),
+    ],
+)
+def test_only_a_model_that_trains_under_soft_marks_by_default(changes, marks):
+    assert load_settings(changes=changes).selection.mark == marks
 
 
 def test_step_two_hears_predictions_as_often_as_it_trusts_them(scripted):
     read = scripted(lambda query: ("cat", 20) if query.question == "sure" else ("dog", 0.1))
     talks = [dialogue(("sure", "saw"), ("unsure", "The"), ("last", "dog")), dialogue(("alone", "cat"))]
     (sure, unsure), alone = predicted_hearsay(read, Settings(history="confidence"), HALF, talks)
-    assert sure == (Answer("span", "cat", 4, 7), pytest.approx(1)) and alone == []
+    assert sure == (Heard("cat", Mark.of_span(4, 7)), pytest.approx(1)) and alone == []
     assert unsure[0].text == "dog" and 0.1 < unsure[1] < 0.4
 
 

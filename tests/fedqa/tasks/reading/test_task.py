@@ -10,6 +10,7 @@ from fedqa.data.read import read_dialogues
 from fedqa.experiment import load_settings
 from fedqa.model.backbone import Backbone
 from fedqa.selection.policies import POLICIES
+from fedqa.tasks.reading.conversation import Heard
 from fedqa.tasks.reading.hearsay import draw_history, step2_progress
 from fedqa.tasks.reading.loss import batch_loss, make_example
 from fedqa.tasks.reading.task import Reading
@@ -30,9 +31,11 @@ TALK = Dialogue("d", "The cat saw a dog.", (Turn("1", "Who?", GOLD, ("cat",)),) 
 )
 def test_what_step_two_hears(history, progress, gold, said):
     policy = POLICIES[history]()
-    heard = [(SAID, policy.trust(0.3, 0.5))] * 2000
+    heard = [(Heard.of(SAID), policy.trust(0.3, 0.5))] * 2000
     drawn = draw_history(TALK, heard, policy.gold_chance(progress), np.random.default_rng(0))
-    assert [drawn.count(GOLD) / 2000, drawn.count(SAID) / 2000] == pytest.approx([gold, said], abs=0.03)
+    assert [drawn.count(Heard.of(one)) / 2000 for one in (GOLD, SAID)] == pytest.approx(
+        [gold, said], abs=0.03
+    )
 
 
 def test_step_two_progresses_as_long_as_step_one_lasted():
