@@ -8,6 +8,8 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
+from experiments.export import exported_task
+from experiments.reading_only import require_reading
 from fedqa.data.containers.text import decode
 from fedqa.errors import InputError
 from fedqa.reader import Reader
@@ -18,6 +20,7 @@ LOOKS_LIKE_A_FILE = re.compile(r"[!-~]*|.{1,250}\.[a-z]{2,4}", re.IGNORECASE)
 
 
 def chat(model: Path, passage: str, device: str, plugins: Sequence[str] = ()) -> None:
+    require_reading(exported_task(model), "`fedqa chat`")
     passage = _read_passage(passage)
     conversation = Reader.load(model, device, plugins=plugins).conversation(passage)
     console = Console(highlight=False)

@@ -9,6 +9,7 @@ from tqdm import tqdm
 
 from clients.testing import examine
 from experiments.export import finished_run
+from experiments.reading_only import require_reading
 from fedqa.data.shards import load_shards, shard_digest
 from fedqa.errors import InputError
 from fedqa.experiment import flatten, load_settings
@@ -33,7 +34,12 @@ REFITTED = (
 )
 REFITTED += ("selection.temperature", "selection.threshold")
 """A change to one of these has the calibration fitted again, on validation."""
-ANSWERING = (*REFITTED, "selection.precision", "data.max_test")
+ANSWERING = {
+    "reading": (*REFITTED, "selection.precision", "data.max_test"),
+    "rank": ("rank.threshold", "data.max_test"),
+    "template": ("selection.temperature", "data.max_test"),
+}
+"""By task, the settings that need no training."""
 PLACES = ("device", "threads", "cache.", "plugins", "data.paths", "data.clients.")
 """Where and on what it runs."""
 FOR_THE_ANALYSES: tuple[dict[str, Any], ...] = (
@@ -45,13 +51,17 @@ FOR_THE_ANALYSES: tuple[dict[str, Any], ...] = (
 def evaluate(run: str | Path, set: Mapping[str, Any] | None = None, **changes: Any) -> dict[str, Any]:
     """Does what `fedqa evaluate` does, and returns the evaluation's summary."""
     run, changes = finished_run(run), flatten({**(set or {}), **changes})
-    if fixed := [key for key in changes if key not in ANSWERING and not key.startswith(PLACES)]:
-        raise InputError(f"{fixed[0]} cannot change without training; these can: {', '.join(ANSWERING)}")
+    trained = read_json(run / "summary.json")
+    answering = ANSWERING[trained["task"]]
+    if fixed := [key for key in changes if key not in answering and not key.startswith(PLACES)]:
+        if fixed[0] in ANSWERING["reading"]:
+            require_reading(trained["task"], fixed[0], f"`fedqa evaluate` can --set {', '.join(answering)}")
+        raise InputError(f"{fixed[0]} cannot change without training; these can: {', '.join(answering)}")
     if not ((run / "config.toml").exists() and (run / "clients").is_dir()):
         raise InputError(
             f"{run} is one side of a run on sites, and only a simulated run can be evaluated again"
         )
-    record, trained = read_config(run)["record"], read_json(run / "summary.json")
+    record = read_config(run)["record"]
     places = {key: value for key, value in changes.items() if key.startswith(PLACES)}
     method = idle_method(trained["backbone"])
     idle: dict[str, Any] = {"method": method, "selection.train_history": None, "options": {}}
@@ -65,7 +75,7 @@ def evaluate(run: str | Path, set: Mapping[str, Any] | None = None, **changes: A
     if {shard.name: shard_digest(shard) for shard in load_shards(before.data, before.task)} != record["data"]:
         raise InputError(f"the data is no longer that of {run}, so its models may have trained on the test")
     old, new = flatten(before.model_dump()), flatten(settings.model_dump())
-    differing = {key: new[key] for key in ANSWERING if new[key] != old[key]}
+    differing = {key: new[key] for key in answering if new[key] != old[key]}
     name, scores, backbone = _name(differing), {}, None
     # Only a repeat on the same models, by the same code, may be taken from the folder.
     models = (path.read_bytes() for path in sorted(run.glob("clients/*/model.bin")))

@@ -8,7 +8,7 @@ from fedqa.config import Settings
 from fedqa.errors import InputError
 from fedqa.files import read_json, write_atomically
 from fedqa.model.encoder import encoder_class
-from fedqa.model.finished import BUNDLED_BACKBONE, write_model_folder
+from fedqa.model.finished import BUNDLED_BACKBONE, read_model_folder, write_model_folder
 from fedqa.model.peft_adapter import save_peft_adapter
 from fedqa.payload import read_payload
 from fedqa.report.card import model_card
@@ -42,6 +42,10 @@ def export(
             )
         folder = evaluations[evaluation]
     return export_client(folder, claim_model_folder(out), with_backbone)
+
+
+def exported_task(model: str | Path) -> str:
+    return read_model_folder(Path(model).expanduser()).fields["settings"]["task"]
 
 
 def finished_run(run: str | Path) -> Path:

@@ -26,6 +26,7 @@ SET_BY_THE_RUN = (
     "backbone",
     "words",
     "bidaf.",
+    "template.hidden",
     "method",
     "seed",
     "patch.",

@@ -16,14 +16,23 @@ from experiments.bench.measure import Cost, apart, command
 from experiments.bench.passes import Passes, our_passes, stock_passes
 from experiments.engines.ray import refuse_bad_input, write_experiment
 from experiments.launch import launch
+from experiments.reading_only import require_reading
 from fedqa.config import Settings
+from fedqa.errors import InputError
 from fedqa.files import read_json
 from fedqa.model.hardware import choose_device, choose_precision, is_fast, worker_threads
+from fedqa.systems import SCRATCH
 
 Figures = dict[str, Any]
 
 
 def benchmark(settings: Settings, parts: Sequence[str]) -> Figures:
+    require_reading(settings.task, "`fedqa bench`", "`fedqa compare` gives each run's time and traffic")
+    if settings.backbone in SCRATCH:
+        raise InputError(
+            f"`fedqa bench` times against stock transformers, which has no backbone={settings.backbone}; "
+            "`fedqa compare` gives each run's time and traffic"
+        )
     with tempfile.TemporaryDirectory() as work:
         refuse_bad_input(settings, Path(work) / "run")
         suite = Suite(settings, Path(work))

@@ -17,7 +17,7 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--analyses",
         action="store_true",
-        help="run the evaluations by history and by masks that the clients' reports draw",
+        help="for reading, run the evaluations by history and by masks that the clients' reports draw",
     )
     parser.add_argument(
         "--json", action="store_true", help="print the summary; with --analyses, a list of them"
@@ -37,7 +37,8 @@ def execute(options: argparse.Namespace) -> None:
     if options.json:
         print(json.dumps(summaries if options.analyses else summaries[0], indent=1))
     else:
-        print(f"The summaries are in {options.run / 'evaluations'}, and the clients' reports show them.")
+        shown = ", and the clients' reports show them" * (summaries[0]["task"] == "reading")
+        print(f"The summaries are in {options.run / 'evaluations'}{shown}.")
 
 
 def _describe(summary: dict[str, Any]) -> str:

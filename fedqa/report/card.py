@@ -16,7 +16,9 @@ _USES = {
     ),
     "rank": (
         "It ranks candidate answers to a question, and says when none of them fits.",
-        "ranker = fedqa.Ranker.load(THIS_FOLDER)",
+        "ranker = fedqa.Ranker.load(THIS_FOLDER)\n"
+        'verdict = ranker.rank("When do you open?", ["We open at nine.", "Parking is free."])\n'
+        "print(verdict.answer)",
     ),
     "template": (
         "It picks the SPARQL template of a question, to answer it from a knowledge graph.",
@@ -54,6 +56,8 @@ def model_card(model: dict[str, Any], scores: ClientScores, has_adapter: bool) -
         parts.append(
             "`adapter/` loads with stock peft and gives the start and end logits, before the cues. "
             "Yes, no, the history, the cues and the calibration need `fedqa.Reader`."
+            if scores.reads
+            else "`adapter/` loads with stock peft. The calibration needs FedQA."
         )
     elif patch["kind"] == "lora":
         parts.append("There is no peft adapter: LoRA alone does not give this model.")

@@ -56,7 +56,16 @@ def read_predictions(path: Path) -> tuple[Format, list[Prediction]]:
     records = _read_records(path)
     if not records:
         raise InputError(f"{path}: holds no predictions")
-    format_ = _format_of(records[0])
+    if (
+        isinstance(first := records[0], dict)
+        and {"dialogue", "group"} <= first.keys()
+        and "turn" not in first
+    ):
+        raise InputError(
+            f"{path}: `fedqa score` is only for task=reading, and these rows are another task's; "
+            "`fedqa predict MODEL GOLD` scores a model of any task"
+        )
+    format_ = _format_of(first)
     predictions: list[Prediction] = []
     for number, record in enumerate(records, 1):
         try:
