@@ -20,7 +20,7 @@ BIDAF = Scratch(
     "reading",
     defaults={
         "method": "fedavg",
-        "rounds": 8,
+        "rounds": 6,
         "train.learning_rate": 3e-3,
         "train.head_learning_rate": 5e-4,
         "train.batch_size": 32,
