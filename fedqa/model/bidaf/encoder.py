@@ -10,6 +10,7 @@ from torch.func import functional_call
 from torch.nn.functional import pad
 
 from fedqa.config import Settings
+from fedqa.errors import InputError
 from fedqa.model.bidaf.batching import GROUP_TOKENS, arrange
 from fedqa.model.bidaf.lexicon import Lexicon
 from fedqa.model.bidaf.network import Network
@@ -36,6 +37,11 @@ class Bidaf(TextEncoder):
         bundled: Path | None = None,
     ) -> None:
         pipeline = open_pipeline(settings.words, revision, bundled)
+        if pipeline.vocab.vectors.mode == "floret":
+            raise InputError(
+                f"words={settings.words} builds its vectors from parts of words, and bidaf needs a table of "
+                "whole words; en_core_web_md has one"
+            )
         self.revision, self.sites = pipeline_revision(pipeline), []
         self.device = choose_device(settings.device)
         self.precision = choose_precision(settings, self.device, frozen=False)

@@ -78,15 +78,13 @@ class Attention(nn.Module):
 
     def forward(self, h: Tensor, u: Tensor, real_h: Tensor, real_u: Tensor) -> list[Tensor]:
         of_h, of_u, of_both = self.similarity.weight[0].chunk(3)
+        # The question's padding is finite, as it may be all there is. A passage has its first token.
+        of_question = (u * of_u).sum(-1, keepdim=True).float().masked_fill(real_u == 0, -1e9)
         # Multiplied out, so that nothing has the size [passage, question, width].
-        similarity = (h @ (u * of_both + of_h).mT).float() + _hide((u * of_u).sum(-1)[:, None], real_u.mT)
+        similarity = (h @ (u * of_both + of_h).mT).float() + of_question.mT
         asked = similarity.softmax(-1).to(h.dtype) @ u * real_h
-        told = _hide(similarity.amax(-1, keepdim=True), real_h).softmax(1).to(h.dtype).mT @ h
-        return [h, asked, h * asked, h * told]
-
-
-def _hide(logits: Tensor, real: Tensor) -> Tensor:
-    return logits.float().masked_fill(real == 0, -1e9)  # finite, as a question may have no token
+        best = similarity.amax(-1, keepdim=True).masked_fill(real_h == 0, -torch.inf)
+        return [h, asked, h * asked, h * (best.softmax(1).to(h.dtype).mT @ h)]
 
 
 class Network(nn.Module):
