@@ -25,7 +25,7 @@ from fedqa.model.packing import PACKED
 from fedqa.model.patch import Patch
 from fedqa.model.projections import speed_up
 from fedqa.model.replaceable import LORA, WHOLE, first_lora_weights, inject_lora, own_weights
-from fedqa.model.source import POOLING_TASKS, load_pretrained, save_pretrained
+from fedqa.model.source import load_pretrained, save_pretrained
 from fedqa.model.stack import Route, Stack
 from fedqa.model.tokenizer import SubwordTokenizer, Tokens
 
@@ -47,7 +47,6 @@ class Backbone(TextEncoder):
         frozen = not self._parts & WHOLE
         self.device = choose_device(settings.device)
         self.precision = choose_precision(settings, self.device, frozen)
-        self._pools = settings.task in POOLING_TASKS
         self.pretrained = load_pretrained(
             str(bundled or settings.backbone), None if bundled else revision, settings.task
         )
@@ -166,7 +165,7 @@ class Backbone(TextEncoder):
 
     def _run(self, parts: Sequence[Part], route: Route) -> list[Tensor]:
         lengths = [len(part.places) for part in parts]
-        pooled = self._pools and route.stop is None
+        pooled = self.pretrained.pools and route.stop is None
         route.firsts = self._batcher.firsts(lengths) if pooled else None
         output = self.stack.run(self._batcher.arguments(parts), route)
         return list(output.split(1)) if pooled else self._batcher.split(output, lengths)

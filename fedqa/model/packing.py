@@ -19,6 +19,8 @@ class Packing:
     """Where each sequence starts, and the last one ends: int32 [sequences + 1]."""
     positions: Tensor
     """Each token's place in its own sequence, [tokens]. Dropped tokens leave gaps."""
+    is_short: bool = False
+    """Whether the sequences are many and short, as a ranker's pairs are."""
 
 
 def packed_attention(
@@ -43,10 +45,12 @@ def packed_attention(
         return cast(Tensor, varlen_attn(query, key, value, bounds, bounds, longest, longest, scale=scale))[
             None
         ], None
-    queries, keys, values = (part.split(packing.lengths, dim=2) for part in (query, key, value))
+    # Products in bf16 compile a kernel for each new length, which takes longer than a short sequence does.
+    dtype = torch.float32 if packing.is_short else query.dtype
+    queries, keys, values = (part.to(dtype).split(packing.lengths, dim=2) for part in (query, key, value))
     attend = partial(_attend, scale=scale, window=sliding_window)
     outputs = map(attend, queries, keys, values, packing.positions.split(packing.lengths))
-    return torch.cat([output.transpose(1, 2) for output in outputs], dim=1), None
+    return torch.cat([output.transpose(1, 2) for output in outputs], dim=1).to(query.dtype), None
 
 
 def _attend(

@@ -31,6 +31,8 @@ class Pretrained:
     revision: str
     """The hub's commit, or a hash of the folder's files."""
     has_head: bool
+    pools: bool
+    """Whether its head gives one score for each input."""
 
     @property
     def first_position(self) -> int:
@@ -97,7 +99,9 @@ def _load(name: str, revision: str | None, task: str, offline: bool) -> Pretrain
         raise InputError(f"backbone '{name}' lacks weights of its encoder, such as {lost[0]}")
     has_head = any(known.endswith(kind) for known in model.config.architectures or ()) and not absent
     has_head &= task != "template"  # no checkpoint knows the templates
-    return Pretrained(model.eval().requires_grad_(False), tokenizer, _revision(name, revision), has_head)
+    return Pretrained(
+        model.eval().requires_grad_(False), tokenizer, _revision(name, revision), has_head, pools
+    )
 
 
 def _revision(name: str, asked: str | None) -> str:
