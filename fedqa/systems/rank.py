@@ -10,7 +10,7 @@ class RankSettings(Section):
     pair_tokens: int = Field(128, ge=16)
     """Most tokens of a question and a candidate together; the rest is cut off."""
     negatives: int = Field(7, ge=1)
-    """Wrong candidates that a question trains against: those that BM25 ranks highest."""
+    """Wrong candidates in one training list. Of a FAQ's, half are those that BM25 ranks highest."""
     shortlist: int = Field(15, ge=1)
     """Wrong answers of a FAQ that a question meets when rounds are compared; all of them in the test."""
     threshold: float | None = Field(None, ge=0, le=1)
@@ -24,5 +24,10 @@ RANK = System(
     floor="Keyword search with BM25",
     holdings="questions and candidate answers",
     unit="question",
-    defaults={"backbone": "cross-encoder/ms-marco-MiniLM-L6-v2"},
+    defaults={"backbone": "cross-encoder/ms-marco-MiniLM-L6-v2", "weighting": "equal"},
+    tuned={
+        # Layer embeddings would outweigh what tells clients apart, and these differ on what an answer is.
+        "hyper": {"train.learning_rate": 2e-3, "hyper.layer": False},
+        "local": {"train.learning_rate": 1.5e-3},
+    },
 )

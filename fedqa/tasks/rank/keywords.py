@@ -1,7 +1,6 @@
 """Keyword search with BM25: the floor, and the source of hard negatives."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import bm25s
@@ -28,16 +27,10 @@ class Keywords:
             return np.zeros(len(question.candidates))
         return self._index.get_scores(words)[[self._places[text] for text in question.candidates]]
 
-    def shortened(self, question: Question, negatives: int, positives: int | None = None) -> Question:
-        """With the wrong candidates that look most like it, and as many of the correct ones."""
+    def hardest(self, question: Question, count: int) -> np.ndarray:
+        """The places of the wrong candidates that look most like it."""
         order = best_first(self.scores(question))
-        labels = question.labels[order]
-        right, wrong = np.sort(order[labels][:positives]), order[~labels][:negatives]
-        return replace(
-            question,
-            candidates=tuple(question.candidates[place] for place in sorted([*right, *wrong])),
-            right=tuple(question.candidates[place] for place in right),
-        )
+        return order[~question.labels[order]][:count]
 
 
 def _words(texts: Sequence[str]) -> Any:

@@ -20,7 +20,7 @@ from fedqa.model.trainable import Fixed, Trainable
 from fedqa.scores.ranking import score_ranking
 from fedqa.scores.turn import counting
 from fedqa.selection.calibration import calibration_figures
-from fedqa.tasks.rank.candidates import against_whole_faq, training_lists
+from fedqa.tasks.rank.candidates import against_whole_faq, shortlisted, training_lists
 from fedqa.tasks.rank.chances import Calibration, Ranked, calibrate, triggering_figures
 from fedqa.tasks.rank.head import ScoreHead, apply_head
 from fedqa.tasks.rank.keywords import Keywords
@@ -30,6 +30,8 @@ from fedqa.tasks.task import Fitted, Step, Task, Tested
 
 ANSWER_WORDS = (10, 20, 40, 80)
 """Upper limits of the classes of answer length; one more takes the rest, and one stands for no answer."""
+TEMPERATURE = 3
+"""A cross-encoder is too sure of itself on other data. At 1, training would go into shrinking its scores."""
 
 
 class Ranking(Task[Question]):
@@ -55,7 +57,7 @@ class Ranking(Task[Question]):
         """Each correct candidate is set against its question's wrong ones, in a softmax."""
         patch, head = model()
         bundles = [part for question in examples for part in bundle(self._pairs(question))]
-        scores = apply_head(head, self.backbone.pool(bundles, patch))
+        scores = apply_head(head, self.backbone.pool(bundles, patch)) / TEMPERATURE
         log_chances, losses = [], []
         for question, own in zip(examples, scores.split([len(q.candidates) for q in examples]), strict=True):
             right, wrong = own[question.labels], own[~question.labels]
@@ -67,11 +69,8 @@ class Ranking(Task[Question]):
     def validate(self, model: Fixed, number: int, last: tuple[int, Fitted] | None) -> tuple[Fitted, float]:
         """Only the questions that count are ranked, and a FAQ's against a shortlist. `finalise` fits."""
         questions = self._whole(self.shard.val)
-        keywords, shortlist = Keywords(questions), self.settings.rank.shortlist
-        counted = [
-            keywords.shortened(question, shortlist) if question.in_faq else question
-            for question in compress(questions, counting(one.is_clean for one in questions))
-        ]
+        counted = list(compress(questions, counting(question.is_clean for question in questions)))
+        counted = shortlisted(counted, self.settings.rank.shortlist)
         ranked = _rank(counted, score_all(model, counted))
         return {}, float(np.mean([score_ranking(one.labels)["map"] for one in ranked]))
 
