@@ -69,7 +69,9 @@ def export_client(client_folder: Path, folder: Path, with_backbone: bool) -> Pat
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
         draft = Path(scratch) / "model"
         write_model_folder(packed, draft)
-        has_adapter = settings["patch"]["kind"] == "lora" and save_peft_adapter(packed, draft / "adapter")
+        # No stock model has the head that chooses templates.
+        is_lora = settings["patch"]["kind"] == "lora" and settings["task"] != "template"
+        has_adapter = is_lora and save_peft_adapter(packed, draft / "adapter")
         if with_backbone:
             saved = Settings.model_validate(settings)
             encoder_class(saved).bundle(saved, revision, draft / BUNDLED_BACKBONE)

@@ -9,7 +9,7 @@ from fedqa.config import Settings, TrainSettings
 from fedqa.files import write_csv, write_json
 from fedqa.methods import Method, find_method
 from fedqa.scores.intervals import macro_interval, within_scale
-from fedqa.systems import SYSTEMS
+from fedqa.systems import SCRATCH, SYSTEMS
 from strategies.handshake import RUN_FORMAT, Federation
 from strategies.journal import Entry, Journal
 from strategies.ledger import Message, Round, costs, messages_of
@@ -128,6 +128,8 @@ def _absences(rounds: list[Round], test: Test) -> list[dict[str, Any]]:
 
 def _rates_tried(method: Method) -> int | None:
     """How many learning rates lie behind the default; unknown where the user or a plugin chose one."""
+    if method.settings.task != "reading" or method.settings.backbone in SCRATCH:
+        return None  # a method's rates were tried on reading, with a transformer
     tried = vars(type(method)).get("rates_tried", ())
     default = method.defaults.get("train.learning_rate", TrainSettings().learning_rate)
     return len(tried) if tried and method.settings.train.learning_rate == default else None

@@ -96,7 +96,7 @@ class Collector:
         sides = {role: self._side(baseline, [client]) for role, baseline in variant.baselines.items()}
         sides[floor_role(self._system)] = Side([outcome.floor[None]], trained=False)
         gaps = {role: self._gap(variant, side, [client]) for role, side in sides.items()}
-        return judge(gaps, len(set(outcome.passages)), len(variant.seeds))
+        return judge(gaps, len(set(outcome.passages)), len(variant.seeds), self._system.unit)
 
     def _lead_over(self, variant: Variant, paired: bool) -> results.Difference:
         names = list(self._outcomes[variant.name])

@@ -10,7 +10,8 @@ from fedqa.systems import SCRATCH
 
 Change = Literal["better", "worse", "within noise"]
 
-FEW_PASSAGES = 10
+FEW = {"passage": 10, "question": 300}
+"""By unit, the test below which scores are rough. Only 300 questions that gain alike rule out a point more."""
 
 _HISTORIES = {
     "combined": "its own earlier answers, keeping those with high confidence and low uncertainty",
@@ -224,7 +225,7 @@ def _limits(summary: Summary) -> str:
             "for that, compare it with the same run under --set method=local."
         )
     passages = [client.test_passages for client in summary.clients.values() if client.test_passages]
-    if passages and min(passages) < FEW_PASSAGES:
+    if passages and min(passages) < FEW[unit]:
         limits.append(
             f"Scores of single clients are rough: the smallest test has {counted(min(passages), unit)}."
         )

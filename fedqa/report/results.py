@@ -236,6 +236,7 @@ class Answered(Record):
     confidence: float | None
     counted: bool
     kind: str = ""
+    none_of_these: bool = False
 
 
 class Prediction(Answered):

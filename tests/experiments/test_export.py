@@ -17,7 +17,7 @@ from experiments.cli import main
 from fedqa.data.read import read_dialogues
 from fedqa.data.sources import SAMPLE_CORPUS as SAMPLE
 from fedqa.files import read_json, read_json_lines
-from fedqa.model.backbone import TOKEN_BUDGETS
+from fedqa.model.encoder import TOKEN_BUDGETS
 from fedqa.tasks.reading.windows import Query
 
 VET = SAMPLE / "vet.json"

@@ -50,7 +50,7 @@ def sent_diagram(scores: Scores) -> Section | None:
     if not (points := pooled_bins([scores], "confidence")):
         return None
     dots = [Dot(point.predicted, point.observed, str(point.turns)) for point in points]
-    chart = _diagram("Ten bins, each with its number of answers.\nDashed: calibrated", "confidence", dots)
+    chart = _diagram("Ten bins, with their sizes\nDashed: calibrated", "confidence", dots)
     return Section("Calibration", calibration_finding([scores]), charts=[chart])
 
 

@@ -36,7 +36,9 @@ PAGE = """\
 {% if tables.verdicts %}
 <p>The verdicts are on <b>{{ lead.name }}</b>, with {{ lead.seeds | length | counted("seed") }}. To pay for a
 client, federating must beat training alone,
-{% if "untrained" in lead.baselines %}the untrained model with thresholds fitted in the same way, {% endif %}
+{% if "untrained" in lead.baselines %}
+the untrained model{{ " with thresholds fitted in the same way" * lead.reads }},
+{% endif %}
 and {{ floor }}. {{ system.meaning }}</p>
 {% call table("verdicts") %}
 Gains in test {{ system.label }}, with 95% intervals.

@@ -33,18 +33,19 @@ _BODY = """\
 {% endif %}
 
 <h2 id="questions">Test questions</h2>
-<p class="note">An answer is coloured if one of its scores is 0.
+<p class="note">Wrong answers are coloured.
 {% if client.questions < client.turns.test %}A score in brackets is left out of the means.{% endif %}</p>
 <div class="wide"><table>
 <thead><tr><th></th><th class="text" style="width: 26%">Question</th>
 <th class="text" style="width: 30%">Answer</th><th class="text" style="width: 30%">Gold</th>
 <th>{{ system.label | capital }}</th><th>Conf.</th></tr></thead>
 <tbody>
+{# A wrong answer in first place has a P@1 or an accuracy of 0. #}
 {% for row in rows %}
 <tr><td title="{{ row.dialogue }}">{{ loop.index }}</td><td class="text" dir="auto">{{ row.question }}</td>
 <td class="text{% for key in system.scores if not row[key] %}{{ " wrong" if loop.first }}{% endfor %}"
  dir="auto">
-{%- if row.answer %}{{ row.answer }}{% else %}<i>no answer</i>{% endif %}</td>
+{{- row.answer }}{% if row.none_of_these %} <small>(withheld: none of these)</small>{% endif %}</td>
 <td class="text" dir="auto">
 {%- for reference in row.references | unique %}<div>{{ reference }}</div>
 {%- else %}<i>none</i>{% endfor %}</td>

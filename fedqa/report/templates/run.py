@@ -157,6 +157,7 @@ ECE: calibration error of confidence,
 {% endif %}
 from 0 (best) to 1. Train, validation and test count questions.</p>
 {% if notes %}
+<h3>Further figures</h3>
 <div class="scroll"><table class="compared">
 <thead><tr><th class="text">Client</th>
 {%- for label in notes %}<th>{{ label | capital }}</th>{% endfor %}</tr></thead>
@@ -168,6 +169,7 @@ from 0 (best) to 1. Train, validation and test count questions.</p>
 </tbody>
 </table></div>
 {% endif %}
+{% if notes %}<h3>The run</h3>{% endif %}
 <dl>
 <dt>Backbone</dt><dd>{{ run.backbone }}, in {{ run.precision }}</dd>
 <dt>All questions pooled</dt>

@@ -52,3 +52,8 @@ def test_seed_noise_on_single_passages_is_met_with_passages_and_not_with_seeds()
     assert (patchy.seeds[0].fading, even.seeds[0].fading) == pytest.approx((0.64, 0), abs=0.03)
     patchy_needs, even_needs = (judge({"alone": one}, passages=12, seeds=3).needs for one in (patchy, even))
     assert patchy_needs.seeds < even_needs.seeds and patchy_needs.passages > even_needs.passages
+
+
+def test_forty_single_questions_that_gain_nothing_do_not_rule_out_a_gain():
+    judged = judge({"alone": gap(0, 0)}, passages=40, seeds=3, unit="question")
+    assert (judged.verdict, judged.needs.passages) == ("too little data", 300)
