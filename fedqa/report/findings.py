@@ -11,9 +11,10 @@ from fedqa.systems import SCRATCH
 Change = Literal["better", "worse", "within noise"]
 
 FEW = {"passage": 10, "question": 300}
-"""By unit, the test below which scores are rough. Only 300 questions that gain alike rule out a point more."""
+"""By unit, the size below which a test is rough. It takes 300 equal answers to rule out 1% differing."""
 
 _HISTORIES = {
+    "soft": "all of its own earlier answers, each marked as strongly as it believed it",
     "combined": "its own earlier answers, keeping those with high confidence and low uncertainty",
     "confidence": "its own earlier answers, keeping those with high confidence",
     "uncertainty": "its own earlier answers, keeping those with low uncertainty",

@@ -76,7 +76,7 @@ def _clients(summary: Summary) -> Figure:
 def _rounds(summary: Summary) -> Figure | None:
     if len(summary.rounds) < 2:
         return None
-    figure, axes = canvas(3.3)
+    figure, axes = canvas(3.3, left=0.9)
     numbers = [entry.round for entry in summary.rounds]
     _progress(axes, summary, numbers)
     if 1 < len(summary.clients) <= MOST_NAMED_LINES:
@@ -101,7 +101,7 @@ def _rounds(summary: Summary) -> Figure | None:
 def _bytes(summary: Summary) -> Figure | None:
     if not summary.traffic:
         return None
-    figure, axes = canvas(3.0)
+    figure, axes = canvas(3.0, left=0.9)
     _progress(axes, summary, [entry.bytes for entry in summary.rounds])
     if cost := summary.target.bytes:
         axes.axvline(cost, color=ORANGE, linestyle=":", label=f"reached at {size(cost)}")

@@ -73,7 +73,7 @@ def _verdicts(comparison: Comparison) -> Figure | None:
 
 def _scores(comparison: Comparison) -> Figure:
     labels = [_label(variant.name) for variant in comparison.variants]
-    figure, axes = _rows(labels, 0.12 + 0.16 * max(len(label.splitlines()) for label in labels), right=1.9)
+    figure, axes = _rows(labels, 0.12 + 0.16 * max(len(label.splitlines()) for label in labels), right=2.1)
     variants, system = list(enumerate(comparison.variants)), comparison.system
     seeds = [(score, row) for row, one in variants if len(one.seeds) > 1 for score in one.score_by_seed]
     if seeds:
