@@ -18,6 +18,7 @@ COMMANDS = (
     "export",
     "predict",
     "chat",
+    "rank",
     "join",
     "bench",
 )

@@ -76,12 +76,10 @@ class Ranking(Task[Question]):
 
     def finalise(self, model: Fixed, number: int, fitted: Fitted) -> Fitted:
         questions = self._whole(self.shard.val)
-        calibration = calibrate(_rank(questions, score_all(model, questions)))
-        given = self.settings.rank.threshold
-        return asdict(calibration) | ({} if given is None else {"threshold": given})
+        return self._with_given_threshold(asdict(calibrate(_rank(questions, score_all(model, questions)))))
 
     def adapt(self, model: Fixed, fitted: Fitted, refit: bool) -> tuple[Fixed, Fitted]:
-        return model, self.finalise(model, 0, fitted)
+        return model, self._with_given_threshold(fitted)
 
     def test(self, model: Fixed, fitted: Fitted) -> Tested:
         questions, calibration = self._whole(self.shard.test), Calibration(**fitted)
@@ -108,6 +106,10 @@ class Ranking(Task[Question]):
                 f"client '{self.shard.name}' has no training question with a correct and a wrong candidate"
             )
         return lists
+
+    def _with_given_threshold(self, fitted: Fitted) -> Fitted:
+        given = self.settings.rank.threshold
+        return fitted if given is None else fitted | {"threshold": given}
 
     def _whole(self, questions: Sequence[Question]) -> list[Question]:
         return against_whole_faq(questions, self.shard.items)

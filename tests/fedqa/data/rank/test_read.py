@@ -1,0 +1,132 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fedqa.config import DataSettings
+from fedqa.data.rank.read import read_questions, wording
+from fedqa.data.shards import load_shards
+from fedqa.errors import InputError
+from fedqa.scores.ranking import best_first, score_ranking
+
+ROWS = [("Who?", '"Ann', 1), ("Who?", 'Bob"', 0), ("Who?", "Cy, too", 0), ("When?", "Never", 0)]
+EXPECTED = {"Who?": ({'"Ann', 'Bob"', "Cy, too"}, ('"Ann',)), "When?": ({"Never"}, ())}
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tables")
+
+    def read(text, name="table.csv", **options):
+        (folder / name).write_text(text)
+        return read_questions(folder / name, **options)
+
+    return read
+
+
+def tabbed(rows):
+    return "".join("\t".join(map(str, row)) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("wikiqa.txt", tabbed(ROWS)),
+        ("wikiqa.tsv", tabbed([("Question", "Sentence", "Label"), *ROWS])),
+        (
+            "trecqa.csv",
+            'qtext,label,atext\nWho?,TRUE,"""Ann"\nWhen?,-1,Never\nwho,0.0,"Bob"""\nWho?,no,"Cy,  too"',
+        ),
+    ],
+)
+def test_each_shape_gives_the_same_questions(read, name, text):
+    questions = read(text, name).dialogues
+    assert {one.text: (set(one.candidates), one.right) for one in questions} == EXPECTED
+    assert [one.is_clean for one in questions] == [True, False]
+
+
+@given(st.permutations(ROWS))
+def test_the_order_of_the_rows_changes_no_question(read, rows):
+    def questions(rows):
+        return {(one.text, one.candidates, one.right) for one in read(tabbed(rows), "any.tsv").dialogues}
+
+    assert questions(rows) == questions(ROWS)
+
+
+def test_a_constant_scorer_gains_nothing_where_correct_candidates_come_first(read):
+    rows = [
+        (f"q{number}", f"answer {number}.{place}", int(not place))
+        for number in range(400)
+        for place in range(4)
+    ]
+    scores = [
+        score_ranking(one.labels[best_first(np.zeros(4))])["map"]
+        for one in read(tabbed(rows), "a.tsv").dialogues
+    ]
+    assert np.mean(scores) == pytest.approx(100 * (1 + 1 / 2 + 1 / 3 + 1 / 4) / 4, abs=4)
+
+
+def test_a_faq_merges_duplicates_and_groups_questions_that_share_an_answer(read):
+    file = read("Question,Answer\nWhere?,Here\nWHERE,There\nWhich place?,There\nWhy?,Because\n")
+    where, which, why = file.dialogues
+    assert (set(where.right), which.right) == ({"Here", "There"}, ("There",))
+    assert where.group == which.group != why.group
+    assert set(why.candidates) == {"Here", "There", "Because"}
+    assert [(note.outcome, note.place) for note in file.notes] == [("merged", "row 3")]
+
+
+def test_symbols_and_numbers_tell_questions_apart():
+    assert len({wording(f"What is {name}?") for name in ("C", "C++", "C#", "1.5", "15")}) == 5
+
+
+def test_each_domain_is_a_faq_of_its_own(read):
+    questions = read("domain,question,answer\na,1?,A\na,2?,B\nb,1?,C\nb,2?,D").dialogues
+    assert ["".join(sorted(one.candidates)) for one in questions] == ["AB", "AB", "CD", "CD"]
+
+
+def test_the_whole_faq_survives_partitions_and_splits():
+    shards = load_shards(DataSettings(partition="iid", client_count=4), "rank")
+    questions = [question for shard in shards for question in shard.items]
+    assert len(questions) == 72 and {len(question.candidates) for question in questions} == {24}
+
+
+def test_candidates_to_rank_need_no_labels(read):
+    for text in ("question,candidate\nWho?,Ann\nWho?,Bob", "question,answer,label\nWho?,Ann,\nWho?,Bob,"):
+        (question,) = read(text, need_answers=False).dialogues
+        assert (len(question.candidates), question.right) == (2, None)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("question,candidate\nWho?,Ann", "there is no label column"),
+        ("question,answer,label\nWho?,Ann,maybe", r"the label is not 1 or 0.*\(row 2\)"),
+        ("question,answer,label\nWho?,Ann,1\nWhy?,So,2", "no question has both"),
+        ("question,answer\nWho?,\nWhy?,So", r"the answer is empty \(row 2\)"),
+        ("question,answer\n", "holds no questions"),
+        ("a,b\nc,d", "name the columns question and answer, or"),
+        pytest.param(
+            "question,answer\n" + "".join(f"{n}?,{n}\n" for n in range(2001)), "limit of 2,000", id="big"
+        ),
+    ],
+)
+def test_bad_files_are_refused_with_the_cause(read, text, cause):
+    with pytest.raises(InputError, match=f"table.csv: .*{cause}"):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    [
+        ("trecqa/test.csv", (95, 89, 68)),
+        ("wikiqa/WikiQA-test.tsv", (633, 243, 237)),
+        ("exports/covid-faq.csv", (208, 208, 208)),
+    ],
+)
+def test_public_files_give_the_published_counts(shared_data, name, counts):
+    questions = read_questions(shared_data / name).dialogues
+    assert (
+        len(questions),
+        sum(bool(q.right) for q in questions),
+        sum(q.is_clean for q in questions),
+    ) == counts
