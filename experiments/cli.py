@@ -19,6 +19,7 @@ COMMANDS = (
     "predict",
     "chat",
     "rank",
+    "ask",
     "join",
     "bench",
 )

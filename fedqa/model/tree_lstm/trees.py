@@ -9,8 +9,10 @@ import numpy as np
 
 from fedqa.errors import InputError
 
-CHARACTERS = {character: place for place, character in enumerate(string.ascii_lowercase + string.digits)}
-FLAGS = 6
+CHARACTERS = string.ascii_lowercase + string.digits
+FLAGS = 8
+MARK = 2.5
+"""The value of a one-hot column or flag, so that it counts beside a word vector, whose length is about 6."""
 
 
 @dataclass(frozen=True)
@@ -23,48 +25,52 @@ class Tree:
 
 
 class Parser:
-    """A token's input joins its word vector, tag, relation to its parent, characters and flags."""
+    """A token's input joins:
+
+    - its word vector, but none for a name, as names say nothing of a template and are soon learnt by heart;
+    - its tag, its two neighbours' tags, and its relation to its parent;
+    - the share of each letter and digit in it;
+    - flags for its place, which a sum over children forgets, and for words that the question repeats.
+    """
 
     def __init__(self, pipeline: Any, name: str) -> None:
         if not {"tagger", "parser"} <= set(pipeline.pipe_names):
             raise InputError(f"words={name} has no tagger and parser; en_core_web_md has")
         self._pipeline = pipeline
         self._tags, self._relations = (
-            {label: place for place, label in enumerate(pipeline.get_pipe(part).labels)}
-            for part in ("tagger", "parser")
+            np.array(pipeline.get_pipe(part).labels) for part in ("tagger", "parser")
         )
-        self._widths = [pipeline.vocab.vectors_length, len(self._tags), len(self._relations), len(CHARACTERS)]
-        self.width = sum(self._widths) + FLAGS
+        marks = 3 * len(self._tags) + len(self._relations) + FLAGS
+        self.width = pipeline.vocab.vectors_length + marks + len(CHARACTERS)
 
     def __call__(self, questions: Sequence[str]) -> list[Tree]:
         sentences = [self._pipeline.make_doc(" ".join(question.split())) for question in questions]
         for sentence in sentences:
             for token in sentence:
                 token.is_sent_start = token.i == 0
-        return list(map(self._tree, self._pipeline.pipe(sentences)))
+        return list(map(self._tree, self._pipeline.pipe(sentences, batch_size=64)))
 
     def _tree(self, sentence: Any) -> Tree:
-        root = next(token.i for token in sentence if token.head == token)
-        parents = np.array([root if token.head == token else token.head.i for token in sentence])
-        parents[root] = -1
-        depths = np.array([len(list(token.ancestors)) for token in sentence])
-        depths += [token.sent.root.i != root for token in sentence]  # any other sentence hangs from the root
-        inputs = np.zeros((len(sentence), self.width), np.float32)
-        vectors, tags, relations, characters, flags = np.split(inputs, np.cumsum(self._widths), axis=1)
-        vocabulary = self._pipeline.vocab
-        for place, token in enumerate(sentence):
-            vectors[place] = vocabulary.get_vector(token.orth if token.has_vector else token.lower)
-            for columns, known, label in (
-                (tags, self._tags, token.tag_),
-                (relations, self._relations, token.dep_),
-            ):
-                if label in known:
-                    columns[place, known[label]] = 1
-            for character in token.lower_:
-                if character in CHARACTERS:
-                    characters[place, CHARACTERS[character]] += 1 / len(token)
-            # A sum over children forgets their order, and the vectors' case says little of names.
-            is_name = place > 0 and token.text[0].isupper()
-            ends = (place == 0, place == len(sentence) - 1)
-            flags[place] = (place < parents[place], place / len(sentence), *ends, is_name, token.has_vector)
-        return Tree(inputs.astype(np.float16), parents, depths)
+        places, parents = np.arange(len(sentence)), np.array([token.head.i for token in sentence])
+        root, *other_roots = np.flatnonzero(parents == places)
+        parents[other_roots], parents[root] = root, -1
+        depths, above = np.zeros_like(places), parents
+        while (above >= 0).any():
+            depths, above = depths + (above >= 0), np.where(above >= 0, parents[above], -1)
+        return Tree(self._inputs(sentence, places, parents).astype(np.float16), parents, depths)
+
+    def _inputs(self, sentence: Any, places: np.ndarray, parents: np.ndarray) -> np.ndarray:
+        vector_of = self._pipeline.vocab.get_vector
+        vectors = np.array([vector_of(token.orth if token.has_vector else token.lower) for token in sentence])
+        lengths = np.linalg.norm(vectors, axis=1)
+        cosines = vectors @ vectors.T / np.maximum(np.outer(lengths, lengths), 1e-6)
+        likest = (cosines * (1 - np.eye(len(places)))).max(1)
+        is_name = np.array([token.i > 0 and token.text[0].isupper() for token in sentence])
+        tags = np.array([[token.tag_] for token in sentence]) == self._tags
+        relations = np.array([[token.dep_] for token in sentence]) == self._relations
+        around = np.pad(tags, ((1, 1), (0, 0)))
+        order = (places < parents, places / len(places), places == 0, places == places[-1])
+        flags = np.stack([*order, is_name, lengths > 0, likest, likest > 0.99], axis=1)
+        marks = np.hstack([tags, around[:-2], around[2:], relations, flags])
+        characters = [[token.lower_.count(one) / len(token) for one in CHARACTERS] for token in sentence]
+        return np.hstack([vectors * ~is_name[:, None], MARK * marks, characters])

@@ -1,0 +1,71 @@
+"""What answering needs of a knowledge graph. It is only ever read."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from pyoxigraph import Literal, NamedNode
+
+from fedqa.graph.query import Query
+from fedqa.graph.words import name_in
+
+LABELS = (
+    "http://www.w3.org/2000/01/rdf-schema#label",
+    "http://www.w3.org/2004/02/skos/core#prefLabel",
+    "http://xmlns.com/foaf/0.1/name",
+    "http://schema.org/name",
+    "https://schema.org/name",
+    "http://www.w3.org/2004/02/skos/core#altLabel",
+)
+"""The predicates that give labels, the one to show first."""
+LABELLING = f"VALUES ?labelling {{ {' '.join(str(NamedNode(iri)) for iri in LABELS)} }}"
+NODES_IN_A_QUERY = 200
+MOST_ANSWERS = 1_000
+
+
+class Graph(ABC):
+    def __init__(self, language: str) -> None:
+        self.language = language.lower()
+        self._labels: dict[NamedNode, tuple[str, ...]] = {}
+
+    @abstractmethod
+    def query(self, sparql: str) -> Any:
+        """The result of a SELECT or an ASK, as pyoxigraph gives it."""
+
+    @abstractmethod
+    def named_like(self, question: str) -> Iterable[NamedNode]:
+        """Entities that the question may mention."""
+
+    def labels(self, nodes: Iterable[NamedNode]) -> dict[NamedNode, tuple[str, ...]]:
+        """Each node's, in this language or in none. One without any is called by the end of its IRI."""
+        wanted = list(dict.fromkeys(nodes))
+        unknown = [node for node in wanted if node not in self._labels]
+        for first in range(0, len(unknown), NODES_IN_A_QUERY):
+            batch, found = unknown[first : first + NODES_IN_A_QUERY], defaultdict(list)
+            rows = self.query(
+                f"SELECT ?node ?labelling ?label WHERE {{ VALUES ?node {{ {' '.join(map(str, batch))} }} "
+                f"{LABELLING} ?node ?labelling ?label {self.in_language} }}"
+            )
+            for row in rows:
+                found[row["node"]].append((LABELS.index(row["labelling"].value), row["label"].value))
+            for node in batch:
+                self._labels[node] = tuple(text for _, text in sorted(found[node])) or (name_in(node.value),)
+        return {node: self._labels[node] for node in wanted}
+
+    @property
+    def in_language(self) -> str:
+        """A filter on ?label."""
+        return f'FILTER (LANG(?label) = "" || LANGMATCHES(LANG(?label), {Literal(self.language)}))'
+
+    def answers(self, query: Query) -> list[tuple[str, str]]:
+        """Each with its text to show and its value: an IRI, a literal, a count, or true or false."""
+        if query.form == "ask":
+            return [("yes", "true") if self.query(str(query)) else ("no", "false")]
+        terms = [row[0] for row in self.query(f"{query} LIMIT {MOST_ANSWERS}") if row[0] is not None]
+        labels = self.labels(term for term in terms if isinstance(term, NamedNode))
+        texts = (
+            labels[term][0] if term in labels else term.value if isinstance(term, Literal) else "(unnamed)"
+            for term in terms
+        )
+        return sorted(zip(texts, (getattr(term, "value", str(term)) for term in terms), strict=True))

@@ -1,0 +1,67 @@
+"""Comparing a label with the words of a question."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from functools import lru_cache
+from os.path import commonprefix
+from urllib.parse import unquote
+
+WORD = re.compile(r"[^\W_]+")
+FILLERS = frozenset(
+    "a all also an and are as at be been both by can count did do does for from give had has have how i in is it "
+    "its list many me much of on one or s some tell that the their there those to total was were what when where "
+    "which who whom whose with".split()
+)
+"""They make up questions, and say little of any label."""
+FILLER_WEIGHT = 0.1
+
+Marks = dict[int, float]
+"""How much of each word of a question, by its place, something accounts for."""
+
+
+def words_of(text: str) -> tuple[str, ...]:
+    """Without case and accents."""
+    plain = "".join(one for one in unicodedata.normalize("NFKD", text) if not unicodedata.combining(one))
+    return tuple(WORD.findall(plain.casefold()))
+
+
+def name_in(iri: str) -> str:
+    """Stands in for a missing label: "birth Place" for …/birthPlace."""
+    name = unquote(re.split("[/#:]", iri.rstrip("/#"))[-1])
+    return name.replace("_", " ") if "_" in name else re.sub("(?<=[a-z])(?=[A-Z])", " ", name)
+
+
+def weight(word: str) -> float:
+    return FILLER_WEIGHT if word in FILLERS else 1
+
+
+@lru_cache(maxsize=2**16)
+def likeness(one: str, other: str) -> float:
+    """1 for the same word, less for another form of it or a slip in typing, and otherwise 0."""
+    if one == other:
+        return 1
+    shorter, longer = sorted((len(one), len(other)))
+    if shorter < 3 or one in FILLERS or other in FILLERS or not (one + other).isalpha():
+        return 0
+    stem = len(commonprefix([one, other]))
+    if stem >= max(3, shorter - 2, longer / 2) and (stem > 3 or stem + 1 >= shorter):
+        return 0.6 + 0.35 * stem / longer if stem > 3 or stem == shorter or "ies" in one + other else 0
+    if shorter < 4 or shorter < 0.7 * longer or len(set(one) ^ set(other)) > 4:
+        return 0
+    ratio = SequenceMatcher(None, one, other).ratio()
+    return 0.9 * ratio if ratio >= 0.75 else 0
+
+
+def align(label: Sequence[str], question: Sequence[str], places: Sequence[int]) -> tuple[Marks, float]:
+    """The words at `places` that stand for the label's, and the share of the label that they make up."""
+    marks: Marks = {}
+    found = 0.0
+    for word in label:
+        free = (place for place in places if place not in marks)
+        best = max(free, key=lambda place: likeness(word, question[place]), default=None)
+        if best is not None and (alike := likeness(word, question[best])):
+            marks[best] = alike * weight(word)
+            found += marks[best]
+    return marks, found / max(sum(map(weight, label)), FILLER_WEIGHT)
