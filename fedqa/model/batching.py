@@ -35,7 +35,7 @@ class Part(NamedTuple):
 class Padder:
     def __init__(self, pretrained: Pretrained, device: torch.device) -> None:
         self._device, self._pad_id = device, pretrained.tokenizer.pad_token_id or 0
-        self._first_position, self._pools = pretrained.first_position, pretrained.pools
+        self._first_position, self._is_short = pretrained.first_position, pretrained.is_short
         accepted = inspect.signature(pretrained.model.forward).parameters
         self._takes_types = "token_type_ids" in accepted
         self._uses_types = "token_type_ids" in pretrained.tokenizer.model_input_names
@@ -76,7 +76,7 @@ class Packer(Padder):
         ids, types, positions = self.on_device(np.concatenate(tables, axis=1))[:, None]
         lengths = [table.shape[1] for table in tables]
         bounds = self.on_device(np.cumsum([0, *lengths], dtype=np.int32))
-        packing = Packing(lengths, bounds, positions[0], is_short=self._pools)
+        packing = Packing(lengths, bounds, positions[0], is_short=self._is_short)
         return self._named(ids, types) | {
             "position_ids": positions + self._first_position,
             "packing": packing,

@@ -33,6 +33,8 @@ class Pretrained:
     has_head: bool
     pools: bool
     """Whether its head gives one score for each input."""
+    is_short: bool
+    """Whether its task's inputs are sentences, and not passages."""
 
     @property
     def first_position(self) -> int:
@@ -99,9 +101,8 @@ def _load(name: str, revision: str | None, task: str, offline: bool) -> Pretrain
         raise InputError(f"backbone '{name}' lacks weights of its encoder, such as {lost[0]}")
     has_head = any(known.endswith(kind) for known in model.config.architectures or ()) and not absent
     has_head &= task != "template"  # no checkpoint knows the templates
-    return Pretrained(
-        model.eval().requires_grad_(False), tokenizer, _revision(name, revision), has_head, pools
-    )
+    model = model.eval().requires_grad_(False)
+    return Pretrained(model, tokenizer, _revision(name, revision), has_head, pools, task != "reading")
 
 
 def _revision(name: str, asked: str | None) -> str:
