@@ -22,7 +22,9 @@ _USES = {
     ),
     "template": (
         "It picks the SPARQL template of a question, to answer it from a knowledge graph.",
-        "reader = fedqa.GraphReader.load(THIS_FOLDER)",
+        "from fedqa.graph.local import LocalGraph\n\nreader = fedqa.GraphReader.load(THIS_FOLDER)\n"
+        'answer = reader.ask("Who wrote Dune?", LocalGraph.open("books.ttl"))\n'
+        "print(answer.answers, answer.query)",
     ),
 }
 """By task, what a model does and the Python that uses it."""
