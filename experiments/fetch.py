@@ -18,6 +18,7 @@ from fedqa.files import write_atomically
 _COQA = "https://downloads.cs.stanford.edu/nlp/data/coqa"
 _QUAC = "https://s3.amazonaws.com/my89public/quac"
 _SQUAD = "https://rajpurkar.github.io/SQuAD-explorer/dataset"
+_LCQUAD = "https://raw.githubusercontent.com/AskNowQA/LC-QuAD/data"
 _DOQA_PARTS = ("cooking-train", "cooking-dev", "cooking-test", "movies-test", "travel-test")
 
 DATA_SETS: dict[str, dict[str, tuple[str, ...]]] = {
@@ -29,6 +30,7 @@ DATA_SETS: dict[str, dict[str, tuple[str, ...]]] = {
         )
     },
     "squad2": {f"{_SQUAD}/train-v2.0.json": (), f"{_SQUAD}/dev-v2.0.json": ()},
+    "lcquad": {f"{_LCQUAD}/train-data.json": (), f"{_LCQUAD}/test-data.json": ()},
 }
 """Each data set's addresses, with the members to take if the file is a zip archive."""
 
@@ -57,7 +59,8 @@ def _contents(url: str, members: tuple[str, ...]) -> list[bytes]:
     try:
         contents = [_member(download, member) for member in members] or [download]
         for content in contents:
-            json.loads(content)["data"]  # a proxy's login page also comes with status 200
+            parsed = json.loads(content)  # a proxy's login page also comes with status 200
+            parsed[0 if isinstance(parsed, list) else "data"]
     except (ValueError, LookupError, TypeError, zipfile.BadZipFile, zlib.error) as error:
         raise RunError(f"{url}: what came is not the data set, and was not kept") from error
     return contents

@@ -15,7 +15,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, Quad, Store, Variable
 from fedqa.data.template.question import Question
 from fedqa.data.template.read import read_questions
 from fedqa.graph.filling import fill
-from fedqa.graph.graph import LABELS
+from fedqa.graph.graph import LABEL
 from fedqa.graph.local import LocalGraph
 from fedqa.graph.parsing import parse_query
 from fedqa.graph.query import Query
@@ -33,7 +33,7 @@ def gold_graph(queries: Iterable[Query]) -> Store:
             ]
             store.add(Quad(*terms))  # type: ignore[arg-type]
             for node in (term for term in terms if isinstance(term, NamedNode)):
-                store.add(Quad(node, NamedNode(LABELS[0]), Literal(name_in(node.value))))
+                store.add(Quad(node, LABEL, Literal(name_in(node.value))))
     return store
 
 
@@ -54,7 +54,7 @@ def measure(questions: Sequence[Question], chances: Sequence[Mapping[Template, f
 
     return {
         "questions": len(questions),
-        "triples": sum(quad.predicate.value != LABELS[0] for quad in store),
+        "triples": sum(quad.predicate != LABEL for quad in store),
         "equal": equal(chances),
         "equal_with_first_template_only": equal({max(own, key=own.__getitem__): 1} for own in chances),
         "equal_with_gold_template": equal({one.template: 1} if one.template else {} for one in questions),

@@ -28,7 +28,7 @@ class GraphAnswer:
     confidence: float = 0
     """The calibrated chance of that template. It says nothing of the linking."""
     guessed: tuple[str, ...] = ()
-    """Labels of the query's predicates that no word of the question stands for."""
+    """Labels in the query of which the question has little or nothing."""
 
 
 class GraphReader(Exported):

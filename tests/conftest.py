@@ -9,6 +9,7 @@ import fedqa
 from clients.node import Node
 from experiments.engines.local import send_to
 from experiments.tiny import build_backbone
+from experiments.tiny_words import build_pipeline
 from fedqa.experiment import load_settings
 from fedqa.payload import Payload
 from strategies import loop
@@ -40,6 +41,12 @@ def backbone_of(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_backbone(backbone_of):
     return backbone_of("roberta")
+
+
+@pytest.fixture(scope="session")
+def words(tmp_path_factory):
+    """The folder of a tiny spaCy pipeline."""
+    return str(build_pipeline(tmp_path_factory.mktemp("words")))
 
 
 @pytest.fixture(scope="session")

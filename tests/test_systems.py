@@ -10,7 +10,6 @@ import fedqa
 from clients.node import Node
 from experiments.cli import main
 from experiments.engines.local import send_to
-from experiments.tiny_words import build_pipeline
 from fedqa.data.sources import sample_corpus
 from fedqa.errors import InputError
 from fedqa.experiment import load_settings
@@ -40,11 +39,6 @@ def _no_plots():
         patched.setattr("fedqa.report.run.write_plots", lambda *_: {"clients": ""})
         patched.setattr("fedqa.report.comparison.report.write_plots", lambda *_: {"scores": ""})
         yield
-
-
-@pytest.fixture(scope="module")
-def words(tmp_path_factory):
-    return str(build_pipeline(tmp_path_factory.mktemp("words")))
 
 
 @pytest.fixture(scope="module", params=CASES)

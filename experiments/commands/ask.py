@@ -43,6 +43,6 @@ def execute(options: argparse.Namespace) -> None:
     lines = [*answer.answers, "", f"Query:    {answer.query}"]
     lines.append(f"Template: {answer.template}, with a chance of {answer.confidence:.0%}")
     if answer.guessed:
-        lines.append(f"Guessed:  {', '.join(answer.guessed)}, which the question does not name")
+        lines.append(f"Guessed:  {', '.join(answer.guessed)}, which the question names in part or not at all")
     for line in lines:  # a graph's text must not steer the terminal
         print("".join(character if character.isprintable() else " " for character in line))

@@ -22,7 +22,7 @@ def register(commands: Commands) -> None:
     check.set_defaults(execute=execute_check)
 
     fetch = actions.add_parser("fetch", help="download a data set from its makers into your cache")
-    fetch.add_argument("name", choices=["coqa", "quac", "doqa", "squad2"])
+    fetch.add_argument("name", choices=["coqa", "quac", "doqa", "squad2", "lcquad"])
     fetch.add_argument("--mirror", metavar="URL", help="a folder on another server with the same files")
     fetch.set_defaults(execute=execute_fetch)
 

@@ -1,6 +1,7 @@
 """A graph behind a SPARQL endpoint that the user names."""
 
 import http.client
+import re
 import urllib.request
 from typing import Any
 from urllib.parse import urlencode, urlsplit
@@ -49,9 +50,13 @@ class Endpoint(Graph):
         try:
             # It also refuses an IRI that would not be safe to put into the next query.
             result = parse_query_results(content, QueryResultsFormat.JSON)
-            return result if isinstance(result, QueryBoolean) else list(result)
+            rows = [] if isinstance(result, QueryBoolean) else list(result)
         except SyntaxError as error:
             raise RunError(f"{self.url}: the reply is no SPARQL result in JSON: {error.msg}") from error
+        is_ask = sparql.startswith("ASK")
+        if isinstance(result, QueryBoolean) != is_ask or not all(_is_whole(row, sparql) for row in rows):
+            raise RunError(f"{self.url}: the reply does not answer the query")
+        return result if is_ask else rows
 
     def named_like(self, question: str) -> list[NamedNode]:
         """Those with a label that is a phrase of the question: SPARQL has no index for anything looser."""
@@ -67,6 +72,12 @@ class Endpoint(Graph):
             )
             nodes += [row[0] for row in rows if isinstance(row[0], NamedNode)]
         return nodes
+
+
+def _is_whole(row: Any, sparql: str) -> bool:
+    """Each query here binds all that it selects."""
+    selected = re.findall(r"\?(\w+)", sparql.partition(" WHERE ")[0].rpartition(" AS ")[2])
+    return all(row[name] is not None for name in selected)
 
 
 def _phrases(question: str) -> set[str]:

@@ -26,7 +26,8 @@ GUESS_COST = 0.3
 """Of a predicate that no word of the question stands for."""
 UNTRUE_COST = 0.2
 """Of a yes-or-no query that does not hold: most questions ask for what is so."""
-NOT_ASKED_FOR = frozenset(map(NamedNode, (*LABELS, TYPE.value)))
+LEAST_CLASS_SHARE = 0.4
+NOT_ASKED_FOR = frozenset({*LABELS, TYPE})
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,9 @@ class Filling:
     score: float
 
     @property
-    def taken(self) -> set[int]:
-        return {place for mention in self.mentions for place in mention.marks}
-
-    @property
     def guessed(self) -> list[NamedNode]:
-        return [mention.node for mention in self.mentions if not mention.marks]
+        """Those of whose labels the question has little or nothing."""
+        return [mention.node for mention in self.mentions if not mention.is_named]
 
 
 def fill(graph: Graph, question: str, chances: Mapping[Template, float]) -> Filling | None:
@@ -59,6 +57,10 @@ def fill(graph: Graph, question: str, chances: Mapping[Template, float]) -> Fill
     ]
     classed = (_with_class(linker, filling) for filling in sorted(fillings, key=_rank)[:FILLINGS_KEPT])
     return min(classed, key=_rank, default=None)
+
+
+def _taken(mentions: Sequence[Mention]) -> set[int]:
+    return {place for mention in mentions for place in mention.marks}
 
 
 def _rank(filling: Filling) -> tuple[float, str]:
@@ -83,20 +85,23 @@ def _with_predicates(linker: Linker, template: Template, entities: Sequence[Ment
             continue
         mentions = list(entities)
         for predicate in predicates:
-            mentions.append(linker.term(predicate, (place for one in mentions for place in one.marks)))
+            mentions.append(linker.term(predicate, _taken(mentions)))
         score = sum(mention.worth if mention.marks else -GUESS_COST for mention in mentions) - cost
         yield Filling(template, query, tuple(mentions), score)
 
 
 def _with_class(linker: Linker, filling: Filling) -> Filling:
-    """With a class of one of its variables, if words that are left over name one."""
+    """With a class of one of its variables, if the question names one."""
     best, query, kind = filling, filling.query, Variable("class")
+    names = _taken(filling.mentions[: len(filling.template.entities)])
     for variable in filling.template.variables:
         for (node,) in _choices(linker.graph, (kind,), (*query.patterns, (variable, TYPE, kind))):
-            if (mention := linker.term(node, filling.taken)).share >= 0.4:
+            # It may share a word with a predicate, as in "Which river's mouth…", but that counts only once.
+            if (mention := linker.term(node, names)).share >= LEAST_CLASS_SHARE:
+                gain = linker.term(node, _taken(filling.mentions)).worth + 0.01 * mention.worth
                 classed = Query(query.form, (*query.patterns, (variable, TYPE, node)))
                 option = Filling(
-                    filling.template, classed, (*filling.mentions, mention), filling.score + mention.worth
+                    filling.template, classed, (*filling.mentions, mention), filling.score + gain
                 )
                 best = min(best, option, key=_rank)
     return best

@@ -10,16 +10,18 @@ from pyoxigraph import Literal, NamedNode
 from fedqa.graph.query import Query
 from fedqa.graph.words import name_in
 
-LABELS = (
-    "http://www.w3.org/2000/01/rdf-schema#label",
+LABEL = NamedNode("http://www.w3.org/2000/01/rdf-schema#label")
+_LABELS = (
+    LABEL.value,
     "http://www.w3.org/2004/02/skos/core#prefLabel",
     "http://xmlns.com/foaf/0.1/name",
     "http://schema.org/name",
     "https://schema.org/name",
     "http://www.w3.org/2004/02/skos/core#altLabel",
 )
-"""The predicates that give labels, the one to show first."""
-LABELLING = f"VALUES ?labelling {{ {' '.join(str(NamedNode(iri)) for iri in LABELS)} }}"
+LABELS = {NamedNode(iri): rank for rank, iri in enumerate(_LABELS)}
+"""The predicates that give labels, each with its rank among those to show."""
+LABELLING = f"VALUES ?labelling {{ {' '.join(map(str, LABELS))} }}"
 NODES_IN_A_QUERY = 200
 MOST_ANSWERS = 1_000
 
@@ -48,7 +50,7 @@ class Graph(ABC):
                 f"{LABELLING} ?node ?labelling ?label {self.in_language} }}"
             )
             for row in rows:
-                found[row["node"]].append((LABELS.index(row["labelling"].value), row["label"].value))
+                found[row["node"]].append((LABELS.get(row["labelling"], len(LABELS)), row["label"].value))
             for node in batch:
                 self._labels[node] = tuple(text for _, text in sorted(found[node])) or (name_in(node.value),)
         return {node: self._labels[node] for node in wanted}
@@ -62,7 +64,7 @@ class Graph(ABC):
         """Each with its text to show and its value: an IRI, a literal, a count, or true or false."""
         if query.form == "ask":
             return [("yes", "true") if self.query(str(query)) else ("no", "false")]
-        terms = [row[0] for row in self.query(f"{query} LIMIT {MOST_ANSWERS}") if row[0] is not None]
+        terms = [row[0] for row in self.query(f"{query} LIMIT {MOST_ANSWERS}")]
         labels = self.labels(term for term in terms if isinstance(term, NamedNode))
         texts = (
             labels[term][0] if term in labels else term.value if isinstance(term, Literal) else "(unnamed)"

@@ -12,7 +12,7 @@ _PLAIN = re.compile(
     r"(?P<prologue>(?:PREFIX ?[^\s:]*: ?<[^>]*> ?|BASE ?<[^>]*> ?)*)"
     r"(?:ASK|SELECT ?(?:DISTINCT ?|REDUCED ?)?(?:_:(?P<select>\w+)|"
     r"\(? ?COUNT ?\( ?(?:DISTINCT ?)?\(? ?_:(?P<count>\w+)(?: ?\)){1,2}(?: ?AS _:\w+)?(?: ?\))?))"
-    r" ?(?:WHERE ?)?\{(?P<body>[^{}]*)\}",
+    r" ?(?:WHERE ?)?\{(?P<body>.*)\}",
     re.IGNORECASE,
 )
 _PREFIX = re.compile(r"(?<![\w.-])([A-Za-z][\w-]*):")

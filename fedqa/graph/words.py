@@ -5,14 +5,15 @@ import unicodedata
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
-from os.path import commonprefix
 from urllib.parse import unquote
 
 WORD = re.compile(r"[^\W_]+")
 FILLERS = frozenset(
-    "a all also an and are as at be been both by can count did do does for from give had has have how i in is it "
-    "its list many me much of on one or s some tell that the their there those to total was were what when where "
-    "which who whom whose with".split()
+    WORD.findall(
+        "a all also an and are as at be been both by can count did do does for from give had has have how i "
+        "in is it its list many me much of on one or s some tell that the their there those to total was "
+        "were what when where which who whom whose with"
+    )
 )
 """They make up questions, and say little of any label."""
 FILLER_WEIGHT = 0.1
@@ -22,15 +23,14 @@ Marks = dict[int, float]
 
 
 def words_of(text: str) -> tuple[str, ...]:
-    """Without case and accents."""
+    """Without case and accents. "birthPlace" is two."""
     plain = "".join(one for one in unicodedata.normalize("NFKD", text) if not unicodedata.combining(one))
-    return tuple(WORD.findall(plain.casefold()))
+    return tuple(WORD.findall(re.sub("(?<=[a-z])(?=[A-Z])", " ", plain).casefold()))
 
 
 def name_in(iri: str) -> str:
-    """Stands in for a missing label: "birth Place" for …/birthPlace."""
-    name = unquote(re.split("[/#:]", iri.rstrip("/#"))[-1])
-    return name.replace("_", " ") if "_" in name else re.sub("(?<=[a-z])(?=[A-Z])", " ", name)
+    """Stands in for a missing label: "New York" for …/New_York."""
+    return unquote(re.split("[/#]", iri.rstrip("/#"))[-1]).replace("_", " ")
 
 
 def weight(word: str) -> float:
@@ -45,9 +45,11 @@ def likeness(one: str, other: str) -> float:
     shorter, longer = sorted((len(one), len(other)))
     if shorter < 3 or one in FILLERS or other in FILLERS or not (one + other).isalpha():
         return 0
-    stem = len(commonprefix([one, other]))
-    if stem >= max(3, shorter - 2, longer / 2) and (stem > 3 or stem + 1 >= shorter):
-        return 0.6 + 0.35 * stem / longer if stem > 3 or stem == shorter or "ies" in one + other else 0
+    stem = next((place for place in range(shorter) if one[place] != other[place]), shorter)
+    if one.replace("ies", "y") == other.replace("ies", "y"):
+        return 0.9
+    if stem >= max(min(4, shorter), shorter - 2, longer / 2):
+        return 0.6 + 0.35 * stem / longer
     if shorter < 4 or shorter < 0.7 * longer or len(set(one) ^ set(other)) > 4:
         return 0
     ratio = SequenceMatcher(None, one, other).ratio()
@@ -56,6 +58,10 @@ def likeness(one: str, other: str) -> float:
 
 def align(label: Sequence[str], question: Sequence[str], places: Sequence[int]) -> tuple[Marks, float]:
     """The words at `places` that stand for the label's, and the share of the label that they make up."""
+    joined = "".join(label)
+    for place in places:
+        if question[place] == joined:  # such as "birthplace" for "birth place"
+            return {place: weight(joined)}, 1
     marks: Marks = {}
     found = 0.0
     for word in label:

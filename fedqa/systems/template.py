@@ -7,7 +7,7 @@ from fedqa.systems.declaration import Scratch, System
 
 
 class TemplateSettings(Section):
-    own_prior: bool = False
+    own_prior: bool = True
     """Let each client favour the templates that are common among its own training questions."""
     decay: float = Field(0.8, gt=0, le=1)
     """What the learning rates are multiplied by after each round."""
@@ -37,6 +37,8 @@ TREE_LSTM = Scratch(
     "template",
     defaults={
         "method": "fedavg",
+        "rounds": 12,
+        "template.weight_decay": 3e-4,
         "train.batch_size": 25,
         "train.learning_rate": 3e-3,
         "train.head_learning_rate": 3e-3,

@@ -14,6 +14,13 @@ from fedqa.errors import InputError
 
 
 def data_file(name):
+    if name.endswith("-data.json"):
+        query = "ASK { <a:box> <a:colour> <a:blue> }"
+        rows = [
+            {"corrected_question": f"Is box {n} of {name} blue?", "sparql_query": query} for n in range(20)
+        ]
+        return json.dumps(rows).encode()
+
     def record(number):
         passage = f"Box {number} of {name} is blue."
         if name.startswith("coqa"):
@@ -73,10 +80,11 @@ def test_a_preset_validates_on_the_training_set_and_tests_on_the_whole_dev_set(m
     with pytest.raises(InputError, match=f"run `fedqa data fetch {name}` first"):
         resolve_settings(name)
     assert mirror.fetch(name) == 0
-    shards = load_shards(resolve_settings(name).data)
+    settings = resolve_settings(name)
+    shards = load_shards(settings.data, settings.task)
     assert len(shards) == 5
-    trained = [dialogue.passage for shard in shards for dialogue in shard.train + shard.val]
-    tested = [dialogue.passage for shard in shards for dialogue in shard.test]
+    trained = [dialogue.group for shard in shards for dialogue in shard.train + shard.val]
+    tested = [dialogue.group for shard in shards for dialogue in shard.test]
     assert ["train" in passage for passage in trained + tested] == [True] * 20 + [False] * 20
 
 

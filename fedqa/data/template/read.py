@@ -64,7 +64,7 @@ def _unnested(records: Iterable[Record]) -> Iterator[Record]:
             if isinstance(question, list):
                 question = next((one.get("string") for one in filter(_is_english, question)), None)
             query = query.get("sparql") if isinstance(query, dict) else query
-            yield Record(place, entry | {"question": question} | ({} if query is None else {"query": query}))
+            yield Record(place, entry | {"question": question, "query": query})
 
 
 def _is_english(wording: Any) -> bool:

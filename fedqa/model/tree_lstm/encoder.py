@@ -10,13 +10,12 @@ from torch import Tensor
 from torch.nn.functional import dropout, layer_norm
 
 from fedqa.config import Settings
-from fedqa.errors import InputError
 from fedqa.model.encoder import Encoder
 from fedqa.model.hardware import choose_device
 from fedqa.model.patch import Patch
 from fedqa.model.tree_lstm.cell import Forest, first_weights, root_states
 from fedqa.model.tree_lstm.trees import Parser, Tree
-from fedqa.model.words import load_pipeline, pipeline_revision
+from fedqa.model.words import open_pipeline, pipeline_revision
 
 SPLITS_KEPT = 1024
 
@@ -36,10 +35,8 @@ class TreeLstm(Encoder):
         parts: Set[str] | None = None,
         bundled: Path | None = None,
     ) -> None:
-        pipeline = load_pipeline(str(bundled or settings.words))
+        pipeline = open_pipeline(settings.words, revision, bundled)
         self.revision = pipeline_revision(pipeline)
-        if revision not in (None, self.revision):
-            raise InputError(f"words={settings.words} is {self.revision}, but this model needs {revision}")
         self.device, self.sites = choose_device(settings.device), []
         self.width, self._words = settings.template.hidden, settings.words
         self._parser = Parser(pipeline, settings.words)
@@ -48,8 +45,7 @@ class TreeLstm(Encoder):
 
     @classmethod
     def bundle(cls, settings: Settings, revision: str, folder: Path) -> None:
-        cls(settings, revision)
-        load_pipeline(settings.words).to_disk(folder)
+        open_pipeline(settings.words, revision).to_disk(folder)
 
     def serves(self, settings: Settings) -> bool:
         return (settings.backbone, settings.words, settings.template.hidden) == (
