@@ -12,7 +12,7 @@ from fedqa.scores.ranking import best_first
 from fedqa.tasks.exported import Exported
 from fedqa.tasks.rank.chances import Calibration
 from fedqa.tasks.rank.rows import prediction_rows
-from fedqa.tasks.rank.scoring import score_all
+from fedqa.tasks.rank.scoring import in_use, score_all
 from fedqa.tasks.task import Fitted
 
 
@@ -38,7 +38,7 @@ class Ranker(Exported):
     task = "rank"
 
     def __init__(self, model: Fixed, fitted: Fitted) -> None:
-        self.model, self.calibration = model, Calibration(**fitted)
+        self.model, self.calibration = in_use(model, fitted), Calibration.of(fitted)
 
     def rank(self, question: str, candidates: Iterable[str]) -> Verdict:
         if isinstance(candidates, str):

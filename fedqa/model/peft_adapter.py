@@ -16,6 +16,8 @@ def save_peft_adapter(packed: Payload, folder: Path) -> bool:
     """False where LoRA alone cannot give the model: its layers share weights, or more than LoRA trained."""
     from peft import get_peft_model  # slow to import, and most runs do without
 
+    if packed.fields["calibration"].get("fell_back"):  # this ranker answers with the backbone as it is
+        return False
     settings = Settings.model_validate(packed.fields["settings"])
     model = load_pretrained(settings.backbone, packed.fields["revision"], settings.task).model
     anatomy = trace_anatomy(model, lambda: model(input_ids=torch.zeros(1, 4, dtype=torch.long)))

@@ -13,6 +13,8 @@ class RankSettings(Section):
     """Wrong candidates in one training list. Of a FAQ's, half are those that BM25 ranks highest."""
     shortlist: int = Field(15, ge=1)
     """Wrong answers of a FAQ that a question meets when rounds are compared; all of them in the test."""
+    fallback: bool = True
+    """A client keeps the untrained model while that ranks its validation questions better."""
     threshold: float | None = Field(None, ge=0, le=1)
     """The best candidate's chance below which the answer is "none of these"; by default it is fitted."""
 
@@ -25,9 +27,5 @@ RANK = System(
     holdings="questions and candidate answers",
     unit="question",
     defaults={"backbone": "cross-encoder/ms-marco-MiniLM-L6-v2", "weighting": "equal"},
-    tuned={
-        # Layer embeddings would outweigh what tells clients apart, and these differ on what an answer is.
-        "hyper": {"train.learning_rate": 2e-3, "hyper.layer": False},
-        "local": {"train.learning_rate": 1.5e-3},
-    },
+    tuned={"hyper": {"train.learning_rate": 2e-3}, "local": {"train.learning_rate": 1.5e-3}},
 )

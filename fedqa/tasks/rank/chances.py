@@ -1,7 +1,7 @@
 """From scores to the chance of being correct, and when to answer "none of these"."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from fedqa.scores.ranking import best_first
+from fedqa.tasks.task import Fitted
 
 FITTED_RANKS = 5
 """Chances are fitted on each question's best candidates, as those are the ones that get shown."""
@@ -41,6 +42,10 @@ class Calibration:
     bias: float = 0.0
     threshold: float = 0.0
     """Where the best candidate's chance is lower, the answer is "none of these"."""
+
+    @classmethod
+    def of(cls, fitted: Fitted) -> "Calibration":
+        return cls(*(fitted[field.name] for field in fields(cls)))
 
     def chances(self, scores: np.ndarray) -> np.ndarray:
         logits = _features(scores) @ (self.own, self.relative) + self.bias

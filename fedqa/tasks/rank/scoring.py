@@ -1,6 +1,7 @@
 """Passing pairs of a question and a candidate through the backbone."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, islice
 from typing import cast
 
@@ -10,9 +11,11 @@ from tqdm import tqdm
 
 from fedqa.data.rank.question import Question
 from fedqa.model.backbone import Backbone
+from fedqa.model.patch import Patch
 from fedqa.model.tokenizer import Tokenizer, Tokens
 from fedqa.model.trainable import Fixed
-from fedqa.tasks.rank.head import apply_head
+from fedqa.tasks.rank.head import ScoreHead, apply_head
+from fedqa.tasks.task import Fitted
 
 BUNDLE_TOKENS = 1024
 """Enough to fill a CPU's matrix products, and few enough to stay in its caches."""
@@ -32,6 +35,16 @@ def bundle(pairs: Sequence[Tokens]) -> list[list[Tokens]]:
     """One question's pairs, cut into passes. So on a CPU no score owes a bit to another question."""
     numbers = iter((np.cumsum(list(map(len, pairs))) - 1) // BUNDLE_TOKENS)
     return [list(members) for _, members in groupby(pairs, lambda _: next(numbers))]
+
+
+def untrained(model: Fixed) -> Fixed:
+    backbone = cast(Backbone, model.backbone)
+    head = ScoreHead(backbone.head_start).to(backbone.device)(None)
+    return replace(model, patch=Patch(model.patch.kind), head=head)
+
+
+def in_use(model: Fixed, fitted: Fitted) -> Fixed:
+    return untrained(model) if fitted["fell_back"] else model
 
 
 def score_all(model: Fixed, questions: Sequence[Question]) -> Iterator[np.ndarray]:

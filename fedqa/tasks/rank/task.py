@@ -25,7 +25,7 @@ from fedqa.tasks.rank.chances import Calibration, Ranked, calibrate, triggering_
 from fedqa.tasks.rank.head import ScoreHead, apply_head
 from fedqa.tasks.rank.keywords import Keywords
 from fedqa.tasks.rank.rows import prediction_rows
-from fedqa.tasks.rank.scoring import bundle, pair_up, score_all
+from fedqa.tasks.rank.scoring import bundle, in_use, pair_up, score_all, untrained
 from fedqa.tasks.task import Fitted, Step, Task, Tested
 
 ANSWER_WORDS = (10, 20, 40, 80)
@@ -67,23 +67,26 @@ class Ranking(Task[Question]):
         return Batch(torch.stack(losses).mean(), log_chances, [0] * len(log_chances), model.parameters)
 
     def validate(self, model: Fixed, number: int, last: tuple[int, Fitted] | None) -> tuple[Fitted, float]:
-        """Only the questions that count are ranked, and a FAQ's against a shortlist. `finalise` fits."""
-        questions = self._whole(self.shard.val)
-        counted = list(compress(questions, counting(question.is_clean for question in questions)))
-        counted = shortlisted(counted, self.settings.rank.shortlist)
-        ranked = _rank(counted, score_all(model, counted))
-        return {}, float(np.mean([score_ranking(one.labels)["map"] for one in ranked]))
+        """All clients test the same round, so one that training harms falls back on the untrained model."""
+        own = self._validation_map(model)
+        if not (self.settings.rank.fallback and self.backbone.has_head):
+            return {"fell_back": False}, own
+        first = (
+            last[1]["untrained_map"] if last else self._validation_map(untrained(model)) if number else own
+        )
+        return {"fell_back": own < first, "untrained_map": first}, max(own, first)
 
     def finalise(self, model: Fixed, number: int, fitted: Fitted) -> Fitted:
         questions = self._whole(self.shard.val)
-        return self._with_given_threshold(asdict(calibrate(_rank(questions, score_all(model, questions)))))
+        calibration = calibrate(_rank(questions, score_all(in_use(model, fitted), questions)))
+        return self._with_given_threshold(fitted | asdict(calibration))
 
     def adapt(self, model: Fixed, fitted: Fitted, refit: bool) -> tuple[Fixed, Fitted]:
         return model, self._with_given_threshold(fitted)
 
     def test(self, model: Fixed, fitted: Fitted) -> Tested:
-        questions, calibration = self._whole(self.shard.test), Calibration(**fitted)
-        scores = list(score_all(model, questions))
+        questions, calibration = self._whole(self.shard.test), Calibration.of(fitted)
+        scores = list(score_all(in_use(model, fitted), questions))
         rows, ranked = list(prediction_rows(questions, scores, calibration)), _rank(questions, scores)
         searched = _rank(questions, map(Keywords(questions).scores, questions))
         floor = [score_ranking(one.labels) for one in searched]
@@ -91,6 +94,8 @@ class Ranking(Task[Question]):
             np.array([row["confidence"] for row in rows]), np.array([one.labels[0] for one in ranked], float)
         )
         notes = _uncounted(rows) | triggering_figures(calibration, ranked)
+        if fitted["fell_back"]:
+            notes["Kept the untrained model, which was better on validation"] = 1
         return Tested(
             rows,
             [row["group"] for row in rows],
@@ -106,6 +111,13 @@ class Ranking(Task[Question]):
                 f"client '{self.shard.name}' has no training question with a correct and a wrong candidate"
             )
         return lists
+
+    def _validation_map(self, model: Fixed) -> float:
+        questions = self._whole(self.shard.val)
+        counted = list(compress(questions, counting(question.is_clean for question in questions)))
+        counted = shortlisted(counted, self.settings.rank.shortlist)
+        ranked = _rank(counted, score_all(model, counted))
+        return float(np.mean([score_ranking(one.labels)["map"] for one in ranked]))
 
     def _with_given_threshold(self, fitted: Fitted) -> Fitted:
         given = self.settings.rank.threshold

@@ -24,7 +24,10 @@ from fedqa.tasks.task import Step
 
 @pytest.fixture(scope="module")
 def finished(quick, finish, tmp_path_factory):
-    folder = finish(tmp_path_factory.mktemp("rank") / "run", quick | {"patch.kind": "lora", "rounds": 1})
+    folder = finish(
+        tmp_path_factory.mktemp("rank") / "run",
+        quick | {"patch.kind": "lora", "rounds": 1, "rank.fallback": False},
+    )
     fedqa.export(folder, "library", folder.parent / "model", with_backbone=True)
     return folder, folder.parent / "model"
 
@@ -60,6 +63,23 @@ def test_fedmatch_shares_the_backbone_alone_sends_no_text_and_resumes_to_the_sam
     assert results(tmp_path / "resumed").items() >= {
         (path, content) for path, content in results(tmp_path / "whole").items() if "clients" in path.parts
     }
+
+
+@pytest.mark.parametrize("method", ["hyper", "fedmatch", "fedlora"])
+def test_a_client_that_training_harms_answers_with_the_untrained_model(quick, method):
+    settings = resolve_settings(changes=quick | {"method": method})
+    task = Ranking(settings, Backbone(settings), load_shards(settings.data, "rank")[0])
+    model = task.trainable(task.describe(0))
+    fitted, score = task.validate(first := model.fixed(), 0, None)
+    expected = task.test(first, task.finalise(first, 0, fitted)).rows
+    train(model, task, 1, None, seed=0)
+    assert task.validate(model.fixed(), 1, None)[0]["untrained_map"] == score, "if it missed round 0"
+    for before, falls in ((0, False), (101, True)):
+        fitted, score = task.validate(model.fixed(), 1, (0, {"untrained_map": before}))
+        fitted = task.finalise(model.fixed(), 1, fitted)
+        rows = task.test(model.fixed(), fitted).rows
+        assert (score == before, rows == expected) == (falls, falls)
+        assert list(fedqa.Ranker(model.fixed(), fitted).answer_all(task.shard.test)) == rows
 
 
 def test_a_test_question_meets_the_whole_faq_beside_the_floor_and_the_untrained_model(finished):
