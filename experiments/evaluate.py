@@ -20,8 +20,10 @@ from fedqa.model.encoder import load_encoder
 from fedqa.model.finished import replaced_parts, unpack_model
 from fedqa.model.hardware import use_threads
 from fedqa.payload import read_payload
+from fedqa.report.analyses.tested import SELECTOR
 from fedqa.report.client import write_client_report
 from fedqa.seeds import derive_seed
+from fedqa.selection.policies import POLICIES, answering_policy
 from fedqa.tasks import task_class
 from fedqa.tasks.exported import idle_method
 from strategies.handshake import RUN_FORMAT, read_config
@@ -32,7 +34,7 @@ REFITTED = (
     "history",
     *(f"selection.{key}" for key in ("turns", "mark", "masks", "dropout", "encoder_dropout")),
 )
-REFITTED += ("selection.temperature", "selection.threshold")
+REFITTED += ("selection.temperature", "selection.calibrator", "selection.threshold")
 """A change to one of these has the calibration fitted again, on validation."""
 ANSWERING = {
     "reading": (*REFITTED, "selection.precision", "data.max_test"),
@@ -42,10 +44,14 @@ ANSWERING = {
 """By task, the settings that need no training."""
 PLACES = ("device", "threads", "cache.", "plugins", "data.paths", "data.clients.")
 """Where and on what it runs."""
-FOR_THE_ANALYSES: tuple[dict[str, Any], ...] = (
-    *({"history": name} for name in ("gold", "none", "all")),
-    *({"selection.masks": count} for count in (1, 3, 10, 20)),
-)
+
+
+def for_the_analyses(run: Path) -> list[dict[str, Any]]:
+    """The changes that the clients' reports draw. Where the run selects nothing, the paper's policy does."""
+    policy = POLICIES.get(read_json(finished_run(run) / "summary.json")["history"])
+    selector = SELECTOR if policy and not policy.selects else {}
+    histories = [{"history": name} for name in ("gold", "none", "all")]
+    return [*histories, *(selector | {"selection.masks": count} for count in (1, 3, 10, 20))]
 
 
 def evaluate(run: str | Path, set: Mapping[str, Any] | None = None, **changes: Any) -> dict[str, Any]:
@@ -72,6 +78,10 @@ def evaluate(run: str | Path, set: Mapping[str, Any] | None = None, **changes: A
         )
         for given in (places, changes)
     )
+    if "selection.threshold" in changes and not answering_policy(settings).selects:
+        raise InputError(
+            f"history={settings.history} has no threshold; add --set history=combined, which has"
+        )
     if {shard.name: shard_digest(shard) for shard in load_shards(before.data, before.task)} != record["data"]:
         raise InputError(f"the data is no longer that of {run}, so its models may have trained on the test")
     old, new = flatten(before.model_dump()), flatten(settings.model_dump())

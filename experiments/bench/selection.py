@@ -41,7 +41,8 @@ def selection_costs(settings: Settings) -> dict[str, float]:
 
 
 def _sweep(task: Reading, model: Model, start: Calibration) -> dict[str, float]:
-    settings, passes = task.settings.model_copy(update={"history": "combined"}), []
+    settings = task.settings.model_copy(update={"history": "combined"})
+    passes: list[Query] = []
 
     def scan(queries: Sequence[Query]) -> list[Scan]:
         passes.extend(queries)

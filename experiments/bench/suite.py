@@ -14,6 +14,7 @@ from experiments.bench import scale
 from experiments.bench.answering import compare_answering
 from experiments.bench.measure import Cost, apart, command
 from experiments.bench.passes import Passes, our_passes, stock_passes
+from experiments.bench.selection import selection_costs
 from experiments.engines.ray import refuse_bad_input, write_experiment
 from experiments.launch import launch
 from experiments.reading_only import require_reading
@@ -80,6 +81,9 @@ class Suite:
 
     def answering(self) -> Figures:
         return compare_answering(self.settings, self._finished_folder(), self.work)
+
+    def selection(self) -> Figures:
+        return apart(selection_costs, self.settings)[0]
 
     def python(self) -> Figures:
         return self._against_stock(

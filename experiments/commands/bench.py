@@ -6,7 +6,7 @@ import json
 from experiments.commands.options import Commands, add_experiment_options, settings_from
 
 USUAL_PARTS = ("job", "passes", "answering", "startup")
-OTHER_PARTS = ("python", "ray", "flower", "clients", "rounds", "growth", "large")
+OTHER_PARTS = ("selection", "python", "ray", "flower", "clients", "rounds", "growth", "large")
 
 
 def register(commands: Commands) -> None:

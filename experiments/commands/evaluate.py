@@ -26,11 +26,11 @@ def register(commands: Commands) -> None:
 
 
 def execute(options: argparse.Namespace) -> None:
-    from experiments.evaluate import FOR_THE_ANALYSES, evaluate
+    from experiments.evaluate import evaluate, for_the_analyses
     from fedqa.experiment import parse_changes
 
     summaries = []
-    for changes in FOR_THE_ANALYSES if options.analyses else [{}]:
+    for changes in for_the_analyses(options.run) if options.analyses else [{}]:
         summaries.append(evaluate(options.run, parse_changes(options.set) | changes))
         if not options.json:
             print(_describe(summaries[-1]), flush=True)

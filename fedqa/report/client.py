@@ -10,7 +10,7 @@ from fedqa.errors import InputError
 from fedqa.report.analyses import breakdowns, confidence, selection
 from fedqa.report.analyses.changed import changed_answers
 from fedqa.report.analyses.evaluations import by_history, by_masks
-from fedqa.report.analyses.tested import read_evaluations, read_tested
+from fedqa.report.analyses.tested import SELECTOR, read_evaluations, read_tested
 from fedqa.report.calibration import precision_finding
 from fedqa.report.page import write_page
 from fedqa.report.results import ClientScores, Prediction, read_result, read_rows
@@ -52,13 +52,14 @@ def _of_dialogues(client_folder: Path) -> dict[str, Any]:
         by_passage[prediction.passage].append(prediction)
     evaluations = read_evaluations(own)
     histories, masks = by_history(own, evaluations), by_masks(own, evaluations)
-    on_history = (selection.kept_and_rejected(own), histories, selection.by_threshold(own), masks)
+    selecting = own if own.selects else next((one for one in evaluations if one.changes == SELECTOR), own)
+    on_history = (selection.kept_and_rejected(selecting), histories, selection.by_threshold(selecting), masks)
     kinds = (breakdowns.by_answerability, breakdowns.by_turn, breakdowns.by_length, breakdowns.by_first_word)
-    changes = changed_answers(own, evaluations)
+    changes = changed_answers(selecting, evaluations)
     lacking = {
         "F1 by the history in evaluation": not histories,
-        "F1 against the number of masks": own.selects and not masks,
-        "the turns at which selection changed the next answer": own.selects and not changes,
+        "F1 against the number of masks": not masks,
+        "the turns at which selection changed the next answer": not changes,
     }
     # An evaluation has a page too, but no evaluations of its own.
     can_evaluate = client_folder.resolve().parent.name != "evaluations"

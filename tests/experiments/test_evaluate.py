@@ -95,7 +95,12 @@ def test_a_policy_of_ones_own_evaluates_and_exports(finished, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "change, cause", [("seed=1", "seed cannot change"), ("history=al", "did you mean 'all'")]
+    "change, cause",
+    [
+        ("seed=1", "seed cannot change"),
+        ("history=al", "did you mean 'all'"),
+        ("selection.threshold=0.5", "soft has no threshold"),
+    ],
 )
 def test_what_needs_training_or_does_not_exist_is_refused(finished, capsys, change, cause):
     assert main(["evaluate", str(finished), "--set", change]) == 2

@@ -26,7 +26,8 @@ def by_masks(own: Tested, evaluations: Sequence[Tested]) -> Section | None:
     def label(scores: OwnScores) -> str:
         return str(scores.selection.masks or "")
 
-    if not own.selects or not (tables := _varying("selection.masks", "Masks", label, own, evaluations)):
+    selecting = [one for one in evaluations if one.selects]
+    if not (tables := _varying("selection.masks", "Masks", label, own, selecting)):
         return None
     return Section(
         "F1 against the number of masks",

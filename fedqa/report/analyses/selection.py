@@ -1,4 +1,4 @@
-"""What selecting the history did, from the run's own results."""
+"""What selecting the history did."""
 
 from fedqa.report.analyses.chart import Chart, Dot, axis_around
 from fedqa.report.analyses.section import Section, groups
@@ -11,7 +11,10 @@ def kept_and_rejected(own: Tested) -> Section:
     if not own.selects:
         return Section(title, f"The policy “{own.scores.history}” did not select among the model's answers.")
     kept, rejected = ([row for row in own.scored if bool(row.kept) is flag] for flag in (True, False))
-    text = f"The model kept {len(kept):,} of {counted(len(own.scored), 'answer')} for its history"
+    answers = counted(len(own.scored), "answer")
+    text = (
+        f"Under the policy “{own.scores.history}”, the model kept {len(kept):,} of {answers} for its history"
+    )
     if not kept or not rejected:
         return Section(title, f"{text}, so there are no two groups to compare.")
     return Section(

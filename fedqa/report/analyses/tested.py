@@ -8,6 +8,9 @@ from fedqa.report.results import ClientScores, Prediction, Record, read_result
 from fedqa.selection.calibration import CORRECT_F1
 from fedqa.selection.policies import POLICIES
 
+SELECTOR = {"history": "combined"}
+"""The evaluation that shows what selection does, for a run whose own policy selects nothing."""
+
 
 class Row(Prediction):
     raw_confidence: float | None = None

@@ -35,3 +35,10 @@ def test_the_page_gives_the_command_until_it_has_been_run(tested_with):
     tested_with(ROWS, {"history": "all"}, history="all")
     assert "--analyses" not in page(tested_with(ROWS, {"selection.masks": 3}, selection={"masks": 3}))
     assert "--analyses" not in page(own)
+
+
+def test_a_run_that_keeps_every_answer_shows_selection_from_its_evaluation(tested_with):
+    own = tested_with(ROWS, history="soft")
+    tested_with([{"kept": False}, {"kept": True}], {"history": "combined"})
+    page = write_client_report(own.folder).read_text(encoding="utf-8")
+    assert "Under the policy “combined”, the model kept 1 of 2 answers" in page
