@@ -28,7 +28,7 @@ def save_peft_adapter(packed: Payload, folder: Path) -> bool:
     if (patch.down is not None and (parts or len(set(anatomy.layers)) < len(anatomy.layers))) or parts - LORA:
         return False
     pools = settings.task in POOLING_TASKS
-    for name, value in anatomy.classifier.named_parameters():
+    for name, value in anatomy.classifier.state_dict().items():
         own = tensors[f"head.{name}" if pools else f"head.span_{name}"]
         value.zero_()[-len(own) :] = own  # of a cross-encoder's two scores, that for "wrong" stays 0
     sites = [site for layer in anatomy.sites["lora"][-settings.patch.layers :] for site in layer]

@@ -13,7 +13,7 @@ from fedqa.data.rank.question import tidy
 from fedqa.errors import InputError
 
 _WORDS = {"true": True, "yes": True, "correct": True, "false": False, "no": False, "wrong": False}
-_GRADE = re.compile(r"[+-]?\d{1,3}([.,]0+)?")
+_GRADE = re.compile(r"[+-]?\d{1,3}([.,]0+)?(e[+-]?0+)?")
 
 
 class RankColumns(Columns):

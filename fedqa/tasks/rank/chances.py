@@ -110,7 +110,8 @@ def _fit_chances(questions: Sequence[Ranked]) -> Calibration:
         return total.detach()
 
     optimiser.step(loss)
-    return Calibration(*(prior * change[:2].exp()).tolist(), change[2].item())
+    own, relative = (prior * change[:2].exp()).tolist()
+    return Calibration(own, relative, change[2].item())
 
 
 def _best_candidates(calibration: Calibration, questions: Sequence[Ranked]) -> tuple[np.ndarray, ...]:

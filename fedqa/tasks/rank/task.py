@@ -1,5 +1,6 @@
 """Answer ranking as a client's task."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from functools import cached_property
@@ -39,7 +40,7 @@ class Ranking(Task[Question]):
 
     def describe(self, seed: int) -> Condition:
         kinds = [
-            1 + np.searchsorted(ANSWER_WORDS, len(one.right[0].split())) if one.right else 0
+            1 + bisect_left(ANSWER_WORDS, len(one.right[0].split())) if one.right else 0
             for one in self.lessons
         ]
         counts = np.bincount(kinds, minlength=len(ANSWER_WORDS) + 2)
@@ -58,7 +59,8 @@ class Ranking(Task[Question]):
         patch, head = model()
         bundles = [part for question in examples for part in bundle(self._pairs(question))]
         scores = apply_head(head, self.backbone.pool(bundles, patch)) / TEMPERATURE
-        log_chances, losses = [], []
+        log_chances: list[torch.Tensor] = []
+        losses = []
         for question, own in zip(examples, scores.split([len(q.candidates) for q in examples]), strict=True):
             right, wrong = own[question.labels], own[~question.labels]
             contests = torch.cat([right[:, None], wrong.expand(len(right), -1)], dim=1).log_softmax(-1)
