@@ -73,7 +73,7 @@ class PatchSettings(Section):
     kind: Literal["adapter", "lora"] = "adapter"
     """`adapter` follows attention and the feed-forward block; `lora` changes query and value."""
     layers: int | None = Field(None, ge=1)
-    """How many upper layers are patched; by default half, or all with `exact`, peft or a trained backbone."""
+    """Upper layers to patch; by default half, or all with `exact`, peft, a trained backbone or templates."""
     rank: int = Field(16, ge=1)
     """Width of a patch."""
 

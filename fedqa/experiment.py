@@ -85,7 +85,8 @@ def _with_defaults(settings: Settings) -> Settings:
     tree, of_task = settings.model_dump(exclude_unset=True), SYSTEMS[settings.task].defaults
     given = flatten(tree)
     scratch = SCRATCH.get(given.get("backbone", of_task.get("backbone", "")))
-    method = given.get("method") or (scratch.defaults if scratch else {}).get("method", settings.method)
+    usual = (scratch.defaults if scratch else of_task).get("method", settings.method)
+    method = given.get("method") or usual
     of_method = find_method(settings.model_copy(update={"method": method})).defaults
     of_method = {**of_method, **SYSTEMS[settings.task].tuned.get(method, {})}
     of_policy = {"selection.mark": training_policy(settings).spreads}

@@ -1,6 +1,7 @@
 """Patches from a client-conditional hypernetwork (C2A, Kim et al. 2023; FLMatchQA), and its references."""
 
 from fedqa.config import Settings
+from fedqa.methods.fedadapter import FedAdapter
 from fedqa.methods.fedavg import FedAvg
 from fedqa.methods.method import Method
 from fedqa.systems import SCRATCH
@@ -15,11 +16,12 @@ class Hyper(Method):
 
 
 class Reference(Method):
-    """Trains what `hyper` does, or all of a backbone that is not pretrained."""
+    """Trains what the default method does: generated patches, plain ones for templates, or every weight."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self.trains = (FedAvg if settings.backbone in SCRATCH else Hyper).trains
+        patched = FedAdapter if settings.task == "template" else Hyper
+        self.trains = (FedAvg if settings.backbone in SCRATCH else patched).trains
         self.shares = self.trains if self.pools else ()
 
 

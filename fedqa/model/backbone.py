@@ -212,6 +212,5 @@ class Backbone(TextEncoder):
         return model, settings.patch.kind, layers, precision, parts & WHOLE, peft_rank
 
     def _count_patched_layers(self, settings: Settings) -> int:
-        return settings.patch.layers or (
-            self.depth if settings.exact or self._parts else (self.depth + 1) // 2
-        )
+        is_whole = settings.exact or self._parts or settings.task == "template"
+        return settings.patch.layers or (self.depth if is_whole else (self.depth + 1) // 2)
