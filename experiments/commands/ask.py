@@ -22,6 +22,7 @@ def register(commands: Commands) -> None:
 
 def execute(options: argparse.Namespace) -> None:
     from fedqa.graph.endpoint import Endpoint
+    from fedqa.graph.graph import MOST_ANSWERS
     from fedqa.graph.local import SAMPLE_GRAPH, LocalGraph
 
     graph = (
@@ -42,6 +43,8 @@ def execute(options: argparse.Namespace) -> None:
         return
     lines = [*answer.answers, "", f"Query:    {answer.query}"]
     lines.append(f"Template: {answer.template}, with a chance of {answer.confidence:.0%}")
+    if len(answer.answers) == MOST_ANSWERS:
+        lines.append(f"Limit:    {MOST_ANSWERS:,} answers are shown, and the query may have more")
     if answer.guessed:
         lines.append(f"Guessed:  {', '.join(answer.guessed)}, which the question names in part or not at all")
     for line in lines:  # a graph's text must not steer the terminal

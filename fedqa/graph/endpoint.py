@@ -26,8 +26,8 @@ class _NoRedirects(urllib.request.HTTPRedirectHandler):
 class Endpoint(Graph):
     """Queries go by the protocol's query operation, which cannot update."""
 
-    def __init__(self, url: str, language: str = "en") -> None:
-        super().__init__(language)
+    def __init__(self, url: str) -> None:
+        super().__init__()
         try:
             parts = urlsplit(url)
             is_usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -61,7 +61,7 @@ class Endpoint(Graph):
     def named_like(self, question: str) -> list[NamedNode]:
         """Those with a label that is a phrase of the question: SPARQL has no index for anything looser."""
         phrases = sorted(_phrases(question))
-        labels = [Literal(phrase, language=tag) for phrase in phrases for tag in (None, self.language)]
+        labels = [Literal(phrase, language=tag) for phrase in phrases for tag in (None, "en")]
         nodes = []
         for first in range(0, len(labels), NODES_IN_A_QUERY):
             values = " ".join(map(str, labels[first : first + NODES_IN_A_QUERY]))

@@ -22,13 +22,13 @@ _LABELS = (
 LABELS = {NamedNode(iri): rank for rank, iri in enumerate(_LABELS)}
 """The predicates that give labels, each with its rank among those to show."""
 LABELLING = f"VALUES ?labelling {{ {' '.join(map(str, LABELS))} }}"
+IN_ENGLISH = 'FILTER (LANG(?label) = "" || LANGMATCHES(LANG(?label), "en"))'
 NODES_IN_A_QUERY = 200
 MOST_ANSWERS = 1_000
 
 
 class Graph(ABC):
-    def __init__(self, language: str) -> None:
-        self.language = language.lower()
+    def __init__(self) -> None:
         self._labels: dict[NamedNode, tuple[str, ...]] = {}
 
     @abstractmethod
@@ -40,25 +40,20 @@ class Graph(ABC):
         """Entities that the question may mention."""
 
     def labels(self, nodes: Iterable[NamedNode]) -> dict[NamedNode, tuple[str, ...]]:
-        """Each node's, in this language or in none. One without any is called by the end of its IRI."""
+        """Each node's, in English or in no language. One without any is called by the end of its IRI."""
         wanted = list(dict.fromkeys(nodes))
         unknown = [node for node in wanted if node not in self._labels]
         for first in range(0, len(unknown), NODES_IN_A_QUERY):
             batch, found = unknown[first : first + NODES_IN_A_QUERY], defaultdict(list)
             rows = self.query(
                 f"SELECT ?node ?labelling ?label WHERE {{ VALUES ?node {{ {' '.join(map(str, batch))} }} "
-                f"{LABELLING} ?node ?labelling ?label {self.in_language} }}"
+                f"{LABELLING} ?node ?labelling ?label {IN_ENGLISH} }}"
             )
             for row in rows:
                 found[row["node"]].append((LABELS.get(row["labelling"], len(LABELS)), row["label"].value))
             for node in batch:
                 self._labels[node] = tuple(text for _, text in sorted(found[node])) or (name_in(node.value),)
         return {node: self._labels[node] for node in wanted}
-
-    @property
-    def in_language(self) -> str:
-        """A filter on ?label."""
-        return f'FILTER (LANG(?label) = "" || LANGMATCHES(LANG(?label), {Literal(self.language)}))'
 
     def answers(self, query: Query) -> list[tuple[str, str]]:
         """Each with its text to show and its value: an IRI, a literal, a count, or true or false."""

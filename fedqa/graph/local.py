@@ -24,12 +24,12 @@ MOST_CANDIDATES = 40
 class LocalGraph(Graph):
     """Its named graphs count as one."""
 
-    def __init__(self, store: Store, language: str = "en") -> None:
-        super().__init__(language)
+    def __init__(self, store: Store) -> None:
+        super().__init__()
         self._store = store
 
     @classmethod
-    def open(cls, path: str | Path, language: str = "en") -> Self:
+    def open(cls, path: str | Path) -> Self:
         path, store = Path(path).expanduser(), Store()
         is_zipped = path.suffix.lower() == ".gz"
         suffix = (path.with_suffix("") if is_zipped else path).suffix.lower()
@@ -45,7 +45,7 @@ class LocalGraph(Graph):
         except (InputError, SyntaxError, OSError, EOFError, zlib.error) as error:
             cause = getattr(error, "strerror", None) or getattr(error, "msg", error)
             raise InputError(f"{path}: {cause}") from None
-        return cls(store, language)
+        return cls(store)
 
     def query(self, sparql: str) -> Any:
         return self._store.query(sparql, use_default_graph_as_union=True)
