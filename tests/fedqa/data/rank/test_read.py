@@ -35,7 +35,7 @@ def tabbed(rows):
         ("wikiqa.tsv", tabbed([("Question", "Sentence", "Label"), *ROWS])),
         (
             "trecqa.csv",
-            'qtext,label,atext\nWho?,TRUE,"""Ann"\nWhen?,-1.00E+00,Never\nwho,0.0,"Bob"""\nWho?,no,"Cy,  too"',
+            'qtext,label,atext\nWho?,TRUE,"""Ann"\nWhen?,-1.0E+00,Never\nwho,0.0,"Bob"""\nWho?,no,"Cy,  too"',
         ),
     ],
 )
