@@ -7,6 +7,8 @@ import argparse
 import json
 import time
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -32,11 +34,12 @@ def by_level(trees: Sequence[Tree], weights: Mapping[str, Tensor]) -> Tensor:
     return root_states(Forest.of(trees, torch.device("cpu")), weights)
 
 
-def by_node(trees: Sequence[Tree], weights: Mapping[str, Tensor]) -> Tensor:
-    """The paper's recursion. It too projects a batch's inputs at once, and skips a leaf's empty sums."""
+def by_node(trees: Sequence[Tree], weights: Mapping[str, Tensor], projects_at_once: bool = False) -> Tensor:
+    """The paper's recursion. `projects_at_once` batches all that does not depend on the trees."""
     hidden = len(weights["forget.weight"])
     inputs = torch.from_numpy(np.concatenate([tree.inputs for tree in trees])).float()
-    projected = linear(inputs, weights["input.weight"], weights["input.bias"])
+    project = partial(linear, weight=weights["input.weight"], bias=weights["input.bias"])
+    projected = iter(project(inputs).unbind() if projects_at_once else map(project, inputs))
 
     def visit(tree: Tree, rows: Sequence[Tensor], node: int) -> tuple[Tensor, Tensor]:
         gates, forget = rows[node].split([3 * hidden, hidden])
@@ -49,8 +52,10 @@ def by_node(trees: Sequence[Tree], weights: Mapping[str, Tensor]) -> Tensor:
         cell = admit.sigmoid() * update.tanh() + kept
         return show.sigmoid() * cell.tanh(), cell
 
-    parts = zip(trees, projected.split([len(tree.parents) for tree in trees]), strict=True)
-    return torch.stack([visit(tree, rows.unbind(), int(tree.parents.argmin()))[0] for tree, rows in parts])
+    roots = (
+        visit(tree, list(islice(projected, len(tree.parents))), int(tree.parents.argmin())) for tree in trees
+    )
+    return torch.stack([state for state, _ in roots])
 
 
 def compare(settings: Settings, questions: Sequence[Question]) -> dict[str, float]:
@@ -75,14 +80,19 @@ def compare(settings: Settings, questions: Sequence[Question]) -> dict[str, floa
             optimiser.zero_grad()
         return time.process_time() - start, untrained
 
-    levels, nodes = zip(*((epoch(by_level), epoch(by_node)) for _ in range(REPEATS)), strict=True)
-    fast, slow = (min(seconds for seconds, _ in side) for side in (levels, nodes))
+    ways: dict[str, Encode] = {
+        "by_level": by_level,
+        "by_node": by_node,
+        "by_node_projected_at_once": partial(by_node, projects_at_once=True),
+    }
+    turns = [{name: epoch(encode) for name, encode in ways.items()} for _ in range(REPEATS)]
+    seconds = {name: min(turn[name][0] for turn in turns) for name in ways}
+    states = torch.stack([states for _, states in turns[0].values()])
     return {
         "questions": len(trees),
-        "by_level_seconds": fast,
-        "by_node_seconds": slow,
-        "times_as_fast": slow / fast,
-        "largest_difference": float((levels[0][1] - nodes[0][1]).abs().max()),
+        **{f"{name}_seconds": seconds[name] for name in ways},
+        **{f"times_as_fast_as_{name}": seconds[name] / seconds["by_level"] for name in list(ways)[1:]},
+        "largest_difference": float((states - states[0]).abs().max()),
     }
 
 

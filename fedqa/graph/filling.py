@@ -96,7 +96,7 @@ def _with_class(linker: Linker, filling: Filling) -> Filling:
     names = _taken(filling.mentions[: len(filling.template.entities)])
     for variable in filling.template.variables:
         for (node,) in _choices(linker.graph, (kind,), (*query.patterns, (variable, TYPE, kind))):
-            # It may share a word with a predicate, as in "Which river's mouth…", but that counts only once.
+            # It may share a word with a predicate, as in "Which river's mouth…", but that counts once.
             if (mention := linker.term(node, names)).share >= LEAST_CLASS_SHARE:
                 gain = linker.term(node, _taken(filling.mentions)).worth + 0.01 * mention.worth
                 classed = Query(query.form, (*query.patterns, (variable, TYPE, node)))

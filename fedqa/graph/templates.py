@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
+from typing import Any
 
 from pyoxigraph import Variable
 
@@ -35,8 +36,8 @@ class Template:
     def variables(self) -> tuple[Variable, ...]:
         return self._present(str(ANSWER), str(MIDDLE))
 
-    def fill(self, slots: Mapping[Variable, Term]) -> tuple[Pattern, ...]:
-        terms = [slots.get(term, term) for pattern in self.patterns for term in pattern]  # type: ignore
+    def fill(self, slots: Mapping[Any, Term]) -> tuple[Pattern, ...]:
+        terms = [slots.get(term, term) for pattern in self.patterns for term in pattern]
         return tuple(zip(terms[::3], terms[1::3], terms[2::3], strict=True))
 
     def fits(self, form: Form, patterns: tuple[Pattern, ...]) -> bool:

@@ -1,4 +1,5 @@
 import math
+from functools import partial
 
 import numpy as np
 import pytest
@@ -20,11 +21,11 @@ def random_tree(size, random):
 
 
 @settings(max_examples=25)
-@given(st.lists(st.integers(1, 12), min_size=1, max_size=5), st.integers(0, 99))
-def test_levels_give_the_outputs_and_gradients_of_the_recursion(sizes, seed):
+@given(st.lists(st.integers(1, 12), min_size=1, max_size=5), st.integers(0, 99), st.booleans())
+def test_levels_give_the_outputs_and_gradients_of_the_recursion(sizes, seed, at_once):
     random = np.random.default_rng(seed)
     trees, results = [random_tree(size, random) for size in sizes], []
-    for encode in (by_level, by_node):
+    for encode in (by_level, partial(by_node, projects_at_once=at_once)):
         weights = first_weights(5, 4, torch.Generator().manual_seed(seed))
         states = encode(trees, {name: weight.requires_grad_() for name, weight in weights.items()})
         gradients = torch.autograd.grad(states.square().sum(), [*weights.values()], materialize_grads=True)
