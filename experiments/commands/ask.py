@@ -46,6 +46,7 @@ def execute(options: argparse.Namespace) -> None:
     if len(answer.answers) == MOST_ANSWERS:
         lines.append(f"Limit:    {MOST_ANSWERS:,} answers are shown, and the query may have more")
     if answer.guessed:
-        lines.append(f"Guessed:  {', '.join(answer.guessed)}, which the question names in part or not at all")
+        guessed = ", ".join(answer.guessed)
+        lines.insert(0, f"Only a guess, as the question names these in part or not at all: {guessed}")
     for line in lines:  # a graph's text must not steer the terminal
         print("".join(character if character.isprintable() else " " for character in line))

@@ -11,6 +11,7 @@ from itertools import permutations
 
 from pyoxigraph import NamedNode, Variable
 
+from fedqa.graph.direction import is_backwards
 from fedqa.graph.graph import LABELS, Graph
 from fedqa.graph.linking import Linker, Mention
 from fedqa.graph.query import TYPE, Pattern, Query, written
@@ -26,6 +27,8 @@ GUESS_COST = 0.3
 """Of a predicate that no word of the question stands for."""
 UNTRUE_COST = 0.2
 """Of a yes-or-no query that does not hold: most questions ask for what is so."""
+REVERSED_COST = 0.25
+"""Of one whose entities have its predicate only the other way round."""
 LEAST_CLASS_SHARE = 0.4
 NOT_ASKED_FOR = frozenset({*LABELS, TYPE})
 
@@ -73,10 +76,10 @@ def _with_predicates(linker: Linker, template: Template, entities: Sequence[Ment
     choices = dict.fromkeys(_choices(linker.graph, template.predicates, patterns), 0.0)
     if template.form == "ask":  # it may well be untrue, so any predicate that either entity has will do
         (subject, predicate, value), other = patterns[0], Variable("other")
-        for half in ((subject, predicate, other), (other, predicate, value)):
-            choices = (
-                dict.fromkeys(_choices(linker.graph, template.predicates, (half,)), UNTRUE_COST) | choices
-            )
+        halves = {(subject, predicate, other): UNTRUE_COST, (other, predicate, value): UNTRUE_COST}
+        halves |= {(value, predicate, other): REVERSED_COST, (other, predicate, subject): REVERSED_COST}
+        for half, cost in halves.items():
+            choices = dict.fromkeys(_choices(linker.graph, template.predicates, (half,)), cost) | choices
     for predicates, cost in choices.items():
         query = Query(
             template.form, template.fill(slots | dict(zip(template.predicates, predicates, strict=True)))
@@ -86,6 +89,8 @@ def _with_predicates(linker: Linker, template: Template, entities: Sequence[Ment
         mentions = list(entities)
         for predicate in predicates:
             mentions.append(linker.term(predicate, _taken(mentions)))
+        if template.form == "ask" and is_backwards(linker, *mentions):
+            continue
         score = sum(mention.worth if mention.marks else -GUESS_COST for mention in mentions) - cost
         yield Filling(template, query, tuple(mentions), score)
 

@@ -25,7 +25,7 @@ class Entries(NamedTuple):
 class Lexicon:
     def __init__(self, vectors: Any) -> None:
         """`vectors` are those of a spaCy vocabulary."""
-        from spacy.strings import hash_string
+        from spacy.strings import hash_string  # type: ignore[attr-defined]
 
         table = np.asarray(vectors.data, dtype=np.float32)
         table = (table - table.mean(0)) / table.std()
