@@ -6,6 +6,7 @@ import pytest
 
 from experiments.bench.passes import Passes
 from experiments.bench.scale import many_clients
+from experiments.bench.selection import selection_costs
 from experiments.bench.stock import Stock
 from experiments.cli import main
 from experiments.leave_out import leave_out
@@ -46,6 +47,13 @@ def test_the_command_measures_both_sides_of_each_usual_part(tiny_changes, capsys
     assert {"ratio", "stock_seconds", "peak_gigabytes", "stock_peak_gigabytes"} <= figures["job"].keys()
     assert {"evaluation_ratio", "training_ratio_cold", "share_of_product_rate"} <= figures["passes"].keys()
     assert {"predict_ratio", "ask_ratio"} <= figures["answering"].keys()
+
+
+def test_a_threshold_sweep_reads_no_input_twice(tiny_changes):
+    settings = load_settings(changes=tiny_changes | {"selection.turns": 1})
+    figures, turns = selection_costs(settings), load_shards(settings.data)[0].count_turns()["val"]
+    assert figures["sweep_turns"] == 6 * turns
+    assert turns <= figures["sweep_passes"] < figures["sweep_turns"] / 2
 
 
 def test_the_scale_benchmark_runs_as_many_clients_as_it_says(tmp_path):
