@@ -2,18 +2,19 @@
 
 import logging
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from pkgutil import resolve_name
 
 from fedqa.config import DataSettings
 from fedqa.data.containers.dispatch import SUFFIXES, unzipped_name
 from fedqa.data.item import Item
 from fedqa.data.names import safe_names
 from fedqa.data.notes import Note, abridge
-from fedqa.data.partitions import Holdings, partition
+from fedqa.data.partitions import Holdings, deals_anew, partition
 from fedqa.data.read import DataFile
-from fedqa.data.sources import read_file, sample_corpus
+from fedqa.data.sources import LINKERS, read_file, sample_corpus
 from fedqa.errors import InputError
 
 
@@ -43,6 +44,9 @@ def read_corpus(data: DataSettings, task: str = "reading") -> Corpus:
         for note in read(path).notes:
             if note.dialogue:
                 source_notes[name or _label(note.dialogue, file_labels[path])].append(note)
+    if task in LINKERS:
+        for labels in [list(sources)] if deals_anew(data) else [[label] for label in sources]:
+            _link(task, labels, sources, source_notes)
     clients = partition(sources, data)
     notes = source_notes if clients is sources else _notes_after_partition(clients, source_notes)
     names = sorted((name, label) for label, name in safe_names(clients).items())
@@ -55,6 +59,17 @@ def read_corpus(data: DataSettings, task: str = "reading") -> Corpus:
 
 def _label(dialogue: Item, file_label: str) -> str:
     return dialogue.fields.get("domain", file_label)
+
+
+def _link(task: str, labels: list[str], sources: Holdings, notes: dict[str, list[Note]]) -> None:
+    """Groups the items of these sources as one whole, since duplicates may lie in different files."""
+    splits = [split for label in labels for split in sources[label].values()]
+    items = [item for split in splits for item in split]
+    linked = dict(zip(map(id, items), resolve_name(LINKERS[task])(items), strict=True))
+    for split in splits:
+        split[:] = [linked[id(item)] for item in split]
+    for label in labels:
+        notes[label] = [replace(note, dialogue=linked[id(note.dialogue)]) for note in notes[label]]
 
 
 def _files_in(root: Path) -> list[Path]:

@@ -23,10 +23,14 @@ Groups = dict[str, list[Passage]]
 Deal = Iterator[tuple[int, list[Passage]]]
 
 
+def deals_anew(data: DataSettings) -> bool:
+    return data.partition != "domain" or bool(data.client_count)
+
+
 def partition(sources: Holdings, data: DataSettings) -> Holdings:
     """`sources` itself, unless the settings ask for other clients. Official splits are dealt one by one."""
     _check(data)
-    if data.partition == "domain" and not data.client_count:
+    if not deals_anew(data):
         return sources
     splits = {frozenset(given) for given in sources.values()}
     if len(splits) > 1:

@@ -15,6 +15,8 @@ READERS = {
     "rank": "fedqa.data.rank.read:read_questions",
     "template": "fedqa.data.template.read:read_questions",
 }
+LINKERS = {"rank": "fedqa.data.rank.links:linked"}
+"""For the tasks in which an item's group depends on the other items."""
 SAMPLE_CORPUS = Path(__file__).with_name("sample")
 NO_PASSAGES = re.compile("no passage column among|name the columns passage|story: Field required")
 GUESSED_BYTES = 2**23

@@ -24,6 +24,7 @@ class Question:
     right: tuple[str, ...] | None = None
     """The correct ones; None without labels."""
     group: str = ""
+    """Its wording, until `linked` has seen all of its client's questions."""
     in_faq: bool = False
     fields: Mapping[str, str] = field(default_factory=dict)
     unit: ClassVar[str] = "question"

@@ -1,7 +1,5 @@
 """One file as questions with their candidates, with notes on the rows that were merged or dropped."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -11,6 +9,7 @@ from fedqa.data.notes import Note, count, describe
 from fedqa.data.rank.question import Question, in_tie_order
 from fedqa.data.rank.rows import RankColumns, Row, read_rows
 from fedqa.data.read import DataFile
+from fedqa.data.wording import wording
 from fedqa.errors import InputError
 
 
@@ -40,18 +39,11 @@ def read_questions(
     return DataFile(Path(path), tuple(questions), tuple(notes))
 
 
-def wording(question: str) -> str:
-    """What duplicates have in common: all but case, spacing and the punctuation of a sentence."""
-    plain = unicodedata.normalize("NFKC", question).casefold()
-    return re.sub(r"""[\s?!,;:'"`¿¡‘’“”。]|\.(?!\d)""", "", plain) or plain  # noqa: RUF001
-
-
 def _questions(rows: Sequence[Row], is_faq: bool, notes: list[Note]) -> Iterator[Question]:
     duplicates: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
         duplicates[wording(row.question)].append(row)
     faq = in_tie_order(row.candidate for row in rows) if is_faq else ()
-    groups = _linked_by_answers(duplicates) if is_faq else {}
     for key, own in duplicates.items():
         first = own[0]
         try:
@@ -60,7 +52,7 @@ def _questions(rows: Sequence[Row], is_faq: bool, notes: list[Note]) -> Iterator
             raise InputError(f"{first.place}: {error}") from None
         right = None if first.label is None else in_tie_order(row.candidate for row in own if row.label)
         text = min(row.question for row in own)
-        question = Question(first.id, text, candidates, right, groups.get(key, key), is_faq, first.fields)
+        question = Question(first.id, text, candidates, right, key, is_faq, first.fields)
         notes.extend(Note("merged", place, cause, question) for place, cause in _repeats(own, is_faq))
         yield question
 
@@ -74,19 +66,3 @@ def _repeats(rows: Sequence[Row], is_faq: bool) -> Iterator[tuple[str, str]]:
         elif is_faq and seen:
             yield row.place, "the row repeats an earlier question; both answers count as correct"
         seen.setdefault(row.candidate, row.label)
-
-
-def _linked_by_answers(duplicates: Mapping[str, Sequence[Row]]) -> dict[str, str]:
-    """A group for each question. Those that share an answer say the same, so they are split together."""
-    askers = defaultdict(list)
-    for key, rows in duplicates.items():
-        for row in rows:
-            askers[row.candidate].append(key)
-    groups: dict[str, str] = {}
-    for start in sorted(duplicates):
-        waiting = [start]
-        while waiting:
-            if (key := waiting.pop()) not in groups:
-                groups[key] = start
-                waiting += (other for row in duplicates[key] for other in askers.pop(row.candidate, ()))
-    return groups

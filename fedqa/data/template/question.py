@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar
 
+from fedqa.data.wording import wording
 from fedqa.errors import InputError
 from fedqa.graph.templates import Template
 
@@ -25,7 +26,7 @@ class Question:
 
     @property
     def group(self) -> str:
-        return self.text.casefold()
+        return wording(self.text)
 
     def content(self) -> bytes:
         return json.dumps([self.id, self.text, self.query, self.template and self.template.number]).encode()

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from fedqa.data.rank.question import Question, in_tie_order
+from fedqa.data.wording import wording
 from fedqa.seeds import derive_seed
 from fedqa.tasks.rank.keywords import Keywords
 
@@ -43,9 +44,19 @@ def shortlisted(questions: Sequence[Question], count: int) -> list[Question]:
 
 
 def against_whole_faq(questions: Sequence[Question], held: Sequence[Question]) -> list[Question]:
-    """A client that holds questions of several FAQ files has one FAQ of all their answers."""
-    whole = in_tie_order(set().union(*{question.candidates for question in held if question.in_faq}))
-    return [replace(one, candidates=whole) if one.in_faq else one for one in questions]
+    """A client that holds questions of several FAQ files has one FAQ of all their answers.
+
+    A question that several of them ask has the correct answers of them all.
+    """
+    faq = [question for question in held if question.in_faq]
+    whole = in_tie_order(set().union(*{question.candidates for question in faq}))
+    right: dict[str, set[str]] = defaultdict(set)
+    for question in (*faq, *(one for one in questions if one.in_faq)):
+        right[wording(question.text)].update(question.right or ())
+    return [
+        replace(one, candidates=whole, right=in_tie_order(right[wording(one.text)])) if one.in_faq else one
+        for one in questions
+    ]
 
 
 def _among_taught_answers(questions: Sequence[Question]) -> Iterator[Question]:

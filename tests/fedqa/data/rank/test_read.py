@@ -4,7 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fedqa.config import DataSettings
-from fedqa.data.rank.read import read_questions, wording
+from fedqa.data.corpus import read_corpus
+from fedqa.data.rank.links import linked
+from fedqa.data.rank.read import read_questions
 from fedqa.data.shards import load_shards
 from fedqa.errors import InputError
 from fedqa.scores.ranking import best_first, score_ranking
@@ -68,15 +70,28 @@ def test_a_constant_scorer_gains_nothing_where_correct_candidates_come_first(rea
 
 def test_a_faq_merges_duplicates_and_groups_questions_that_share_an_answer(read):
     file = read("Question,Answer\nWhere?,Here\nWHERE,There\nWhich place?,There\nWhy?,Because\n")
-    where, which, why = file.dialogues
+    where, which, why = linked(file.dialogues)
     assert (set(where.right), which.right) == ({"Here", "There"}, ("There",))
     assert where.group == which.group != why.group
     assert set(why.candidates) == {"Here", "There", "Because"}
     assert [(note.outcome, note.place) for note in file.notes] == [("merged", "row 3")]
 
 
-def test_symbols_and_numbers_tell_questions_apart():
-    assert len({wording(f"What is {name}?") for name in ("C", "C++", "C#", "1.5", "15")}) == 5
+@pytest.mark.parametrize("dealing", [{}, {"partition": "iid", "client_count": 2}])
+def test_duplicates_and_shared_answers_in_two_files_stay_in_one_split(tmp_path, dealing):
+    tables = {
+        "first": "How do I do task {0}?,Answer {0},hr\n",
+        "second": "how do I do task {0},Reply {0},hr\nCan I do task {0}?,Reply {0},hr\n",
+        "third": "About task {0},Answer {0},hr\n" * 2,
+    }
+    for name, rows in tables.items():
+        (tmp_path / f"{name}.csv").write_text(
+            "question,answer,domain\n" + "".join(map(rows.format, range(20)))
+        )
+    data = DataSettings(paths=[str(tmp_path)], **dealing)
+    splits = [split for shard in load_shards(data, "rank") for split in (shard.train, shard.val, shard.test)]
+    assert sum(len({one.right[0].split()[1] for one in split}) for split in splits) == 20
+    assert sum(map(len, read_corpus(data, "rank").notes.values())) == 20
 
 
 def test_each_domain_is_a_faq_of_its_own(read):

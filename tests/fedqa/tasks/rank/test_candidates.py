@@ -46,3 +46,12 @@ def test_a_test_file_of_its_own_is_ranked_against_the_other_files_answers_too():
 def test_keywords_cope_without_words():
     for question in (asked("the?"), asked("zebra"), asked("red", answers=["!", "a"])):
         assert not Keywords([question]).scores(question).any()
+
+
+def test_a_question_of_two_faq_files_has_the_correct_answers_of_both():
+    held = [
+        Question("1", "Where?", ("Here", "Now"), ("Here",), in_faq=True),
+        Question("1", "where", ("There", "Then"), ("There",), in_faq=True),
+    ]
+    (asked,) = against_whole_faq(held[:1], held)
+    assert (len(asked.candidates), set(asked.right)) == (4, {"Here", "There"})
