@@ -23,7 +23,8 @@ from experiments.compare.difference import Side, measure_gap
 from experiments.engines.local import send_to
 from experiments.presets import resolve_settings
 from fedqa.config import Settings
-from fedqa.files import read_json, read_json_lines
+from fedqa.errors import InputError
+from fedqa.files import read_json, read_json_lines, write_json
 from fedqa.scores.turn import counting
 from fedqa.selection.calibration import CORRECT_F1, calibration_figures
 from strategies.handshake import claim_folder, shake_hands
@@ -34,13 +35,14 @@ GOAL = 0.6
 """The share of the gap between `all` and `gold` that the first policy should win back."""
 
 
-def grow_trunk(settings: Settings, folder: Path) -> None:
-    """Step 1 trains alike under every policy. Its earlier rounds are validated under `settings.history`."""
+def grow_trunk(settings: Settings, folder: Path) -> int:
+    """Step 1 trains alike under every policy. Returns its last round, which each branch validates again."""
     send = send_to(Node(settings, folder))
     settings = shake_hands(send, settings, folder).settings
     settings = settings.model_copy(update={"rounds": (settings.selection.step2_round or 0) - 1})
     with closing(Server(send, shake_hands(send, settings, folder), folder)) as server:
         server.take_rounds()
+    return settings.rounds
 
 
 def grow_branch(trunk: Path, settings: Settings, folder: Path) -> None:
@@ -49,6 +51,9 @@ def grow_branch(trunk: Path, settings: Settings, folder: Path) -> None:
     if not (folder / "server").exists():
         claim_folder(shake_hands(send, settings, folder), folder)
         shutil.copytree(trunk / "clients", folder / "clients", dirs_exist_ok=True)
+        for path in folder.glob("clients/*/state/calibration-*.json"):
+            # The trunk trusts every answer fully, and a threshold about that would reject nearly all.
+            write_json(path, read_json(path) | {"median_trust": 0})
         shutil.copytree(trunk / "server", folder / ".server", dirs_exist_ok=True)
         (folder / ".server").rename(folder / "server")
     federate(send, settings, folder)
@@ -108,12 +113,18 @@ def main(arguments: Sequence[str] | None = None) -> None:
         return resolve_settings(options.experiment, options.data, changes_from(options) | own | marked)
 
     branches = {policy: settings_of(policy) for policy in options.policies}
-    grow_trunk(settings_of("all"), options.out / TRUNK)
+    branching = grow_trunk(settings_of("all"), options.out / TRUNK)
     for policy, settings in branches.items():
         if not (options.out / policy / "summary.json").exists():
             grow_branch(options.out / TRUNK, settings, options.out / policy)
+        best = read_json(options.out / policy / "summary.json")["best_round"]
+        if policy != "all" and best < branching:
+            raise InputError(f"{policy} is best in round {best}, which only `all` validated; run it alone")
     print(json.dumps(compare_branches({policy: options.out / policy for policy in branches}), indent=1))
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except InputError as error:
+        raise SystemExit(error) from None

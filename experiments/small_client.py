@@ -2,14 +2,15 @@
 
     python -m experiments.small_client runs/first --turns 20
 
-Each client fits its temperature and calibrator on seeded draws from its validation turns. Every fit is
-scored on the client's test answers, which stay as the run gave them.
+Each client fits its temperature and calibrator on the first turns of its validation dialogues, in seeded
+orders. Every fit is scored on the client's test answers, which stay as the run gave them.
 """
 
 import argparse
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ import numpy as np
 
 from experiments.commands.options import add_setting_options, changes_from
 from experiments.export import finished_run
+from experiments.reading_only import require_reading
 from fedqa.config import Settings
 from fedqa.data.shards import load_shards
 from fedqa.experiment import load_settings
@@ -36,6 +38,7 @@ DRAWS = 20
 
 
 def calibrate_on_few(run: Path, settings: Settings, turns: int) -> dict[str, Any]:
+    require_reading(settings.task, "experiments.small_client")
     use_threads(settings)
     results, backbone = {}, None
     for shard in load_shards(settings.data):
@@ -45,10 +48,9 @@ def calibrate_on_few(run: Path, settings: Settings, turns: int) -> dict[str, Any
             Model.of(unpack_model(packed, settings, backbone)),
             Calibration(**packed.fields["calibration"]),
         )
-        val, test = (list(converse(model.read, settings, own, split)) for split in (shard.val, shard.test))
-        draws = (np.random.default_rng(seed).permutation(len(val))[:turns] for seed in range(DRAWS))
-        fits = [fit_confidence([val[place] for place in draw], own, settings.selection) for draw in draws]
-        test = list(counted(test))
+        val = [list(converse(model.read, settings, own, [dialogue])) for dialogue in shard.val]
+        fits = [fit_confidence(_draw(val, turns, seed), own, settings.selection) for seed in range(DRAWS)]
+        test = counted(list(converse(model.read, settings, own, shard.test)))
         raw = _errors(test, replace(own, confidence_temperature=1, calibrator=()))
         few = np.array([_errors(test, fit) for fit in fits])
         scaled = np.array([_errors(test, replace(fit, calibrator=())) for fit in fits])
@@ -62,6 +64,12 @@ def calibrate_on_few(run: Path, settings: Settings, turns: int) -> dict[str, Any
             "share_of_draws_worse_than_uncalibrated": (few > raw).mean(0).tolist(),
         }
     return results
+
+
+def _draw(dialogues: Sequence[Sequence[Answered]], turns: int, seed: int) -> list[Answered]:
+    """Whole dialogues, as a small client has them: their turns are more alike than others."""
+    order = np.random.default_rng(seed).permutation(len(dialogues))
+    return list(islice(chain.from_iterable(dialogues[place] for place in order), turns))
 
 
 def _errors(turns: Sequence[Answered], calibration: Calibration) -> list[float]:
