@@ -8,7 +8,7 @@ from typing import Any
 from tqdm import tqdm
 
 from clients.testing import examine
-from experiments.export import finished_run
+from experiments.export import coordinated_run
 from experiments.reading_only import require_reading
 from fedqa.data.shards import load_shards, shard_digest
 from fedqa.errors import InputError
@@ -48,22 +48,26 @@ PLACES = ("device", "threads", "cache.", "plugins", "data.paths", "data.clients.
 
 def for_the_analyses(run: Path) -> list[dict[str, Any]]:
     """The changes that the clients' reports draw. Where the run selects nothing, the paper's policy does."""
-    policy = POLICIES.get(read_json(finished_run(run) / "summary.json")["history"])
+    policy = POLICIES.get(read_json(coordinated_run(run) / "summary.json")["history"])
     selector = SELECTOR if policy and not policy.selects else {}
     histories = [{"history": name} for name in ("gold", "none", "all")]
-    return [*histories, *(selector | {"selection.masks": count} for count in (1, 3, 10, 20))]
+    return [
+        *histories,
+        *filter(None, [selector]),
+        *(selector | {"selection.masks": count} for count in (1, 3, 10, 20)),
+    ]
 
 
 def evaluate(run: str | Path, set: Mapping[str, Any] | None = None, **changes: Any) -> dict[str, Any]:
     """Does what `fedqa evaluate` does, and returns the evaluation's summary."""
-    run, changes = finished_run(run), flatten({**(set or {}), **changes})
+    run, changes = coordinated_run(run), flatten({**(set or {}), **changes})
     trained = read_json(run / "summary.json")
     answering = ANSWERING[trained["task"]]
     if fixed := [key for key in changes if key not in answering and not key.startswith(PLACES)]:
         if fixed[0] in ANSWERING["reading"]:
             require_reading(trained["task"], fixed[0], f"`fedqa evaluate` can --set {', '.join(answering)}")
         raise InputError(f"{fixed[0]} cannot change without training; these can: {', '.join(answering)}")
-    if not ((run / "config.toml").exists() and (run / "clients").is_dir()):
+    if not (run / "clients").is_dir():
         raise InputError(
             f"{run} is one side of a run on sites, and only a simulated run can be evaluated again"
         )

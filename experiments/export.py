@@ -55,6 +55,13 @@ def finished_run(run: str | Path) -> Path:
     return folder
 
 
+def coordinated_run(run: str | Path) -> Path:
+    """A finished run with its settings and shared weights, which a site's folder lacks."""
+    if not ((folder := finished_run(run)) / "config.toml").exists():
+        raise InputError(f"{run} is a site's side of a run; its settings and weights are at the coordinator")
+    return folder
+
+
 def claim_model_folder(out: str | Path) -> Path:
     folder = Path(out).expanduser().resolve()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):

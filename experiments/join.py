@@ -7,7 +7,7 @@ from typing import Any
 
 from clients.client import Client
 from clients.joining import fit_newcomer
-from experiments.export import claim_model_folder, export_client, finished_run
+from experiments.export import claim_model_folder, coordinated_run, export_client
 from fedqa.config import DataSettings, Settings
 from fedqa.data.item import Shard
 from fedqa.data.shards import load_shards
@@ -48,7 +48,7 @@ def join(
 
     Of the run folder it reads only `config.toml`, `summary.json` and `server/`.
     """
-    run = finished_run(run)
+    run = coordinated_run(run)
     revision = read_config(run)["record"]["revision"]
     settings = _newcomer_settings(run, as_paths(data), flatten(set or {}))
     if not find_method(settings).shares:

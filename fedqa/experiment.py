@@ -14,7 +14,7 @@ from fedqa.errors import InputError
 from fedqa.methods import check_method, find_method, method_code
 from fedqa.plugins import reread_plugins
 from fedqa.seeds import derive_seed
-from fedqa.selection.policies import answering_policy, training_policy
+from fedqa.selection.policies import answering_policy, check_policies, training_policy
 from fedqa.systems import SCRATCH, SYSTEMS
 from fedqa.systems.combinations import check_combination
 
@@ -40,7 +40,7 @@ def load_settings(
     settings = _with_defaults(_anchor_paths(_validate(tree, ""), Path.cwd()))
     check_combination(find_method(settings))
     check_method(find_method(settings))
-    answering_policy(settings), training_policy(settings)  # each refuses an unknown name
+    check_policies(settings)
     return settings
 
 
@@ -89,7 +89,7 @@ def _with_defaults(settings: Settings) -> Settings:
     method = given.get("method") or usual
     of_method = find_method(settings.model_copy(update={"method": method})).defaults
     of_method = {**of_method, **SYSTEMS[settings.task].tuned.get(method, {})}
-    of_policy = {"selection.mark": training_policy(settings).spreads}
+    of_policy = {"selection.mark": training_policy(settings).spreads or answering_policy(settings).spreads}
     for key, value in {**of_policy, **of_task, **of_method, **(scratch.defaults if scratch else {})}.items():
         if key not in given:
             _assign(tree, key, value)

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from fedqa.asked import checked
 from fedqa.data.dialogue import Dialogue
-from fedqa.data.limits import PASSAGE_CHARACTERS
-from fedqa.errors import InputError
+from fedqa.data.limits import PASSAGE_CHARACTERS, TURN_CHARACTERS
 from fedqa.model.trainable import Fixed
 from fedqa.selection.policies import answering_policy
 from fedqa.tasks.exported import Exported
@@ -39,17 +39,12 @@ class Conversation:
     """Questions about one passage. Each is read with the earlier ones and the answers that were kept."""
 
     def __init__(self, reader: Reader, passage: str) -> None:
-        if not passage.strip():
-            raise InputError("the passage is empty")
-        if len(passage) > PASSAGE_CHARACTERS:
-            raise InputError(f"the passage is over the limit of {PASSAGE_CHARACTERS:,} characters")
-        self._reader, self.passage = reader, passage
+        self._reader, self.passage = reader, checked(passage, "the passage", PASSAGE_CHARACTERS)
         self._questions: list[str] = []
         self._answers: list[Heard] = []
 
     def ask(self, question: str) -> Prediction:
-        if not question.strip():
-            raise InputError("the question is empty")
+        checked(question, "the question", TURN_CHARACTERS)
         model = self._reader.model
         query = next_query(model.settings, self.passage, [*self._questions, question], self._answers)
         (evidence,), policy = model.read([query]), answering_policy(model.settings)

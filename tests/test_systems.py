@@ -149,6 +149,7 @@ def test_what_is_only_for_reading_refuses_other_tasks(case, capsys):
         "predict {model} {file} --format submission": "leave it out",
         "evaluate {run} --analyses": "`fedqa evaluate` can --set",
         "score {file} {run}/clients/{file.stem}/predictions.jsonl": "`fedqa predict MODEL GOLD`",
+        "run --set task={system.name} --set selection.precision=0.9": "selection.precision",
         "bench --set task={system.name}": "`fedqa compare`",
     }
     for command, advice in commands.items() if case.system.name != "reading" else ():

@@ -2,8 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
+from dataclasses import fields, replace
 
 from fedqa.config import Settings
 from fedqa.data.shards import load_shards
@@ -11,7 +10,7 @@ from fedqa.model.backbone import Backbone
 from fedqa.model.hardware import use_threads
 from fedqa.tasks.reading.conversation import converse
 from fedqa.tasks.reading.decoding import Calibration
-from fedqa.tasks.reading.evidence import Model, remember
+from fedqa.tasks.reading.evidence import Model
 from fedqa.tasks.reading.fitting import calibrate, choose_threshold
 from fedqa.tasks.reading.outcomes import Scan
 from fedqa.tasks.reading.rows import prediction_row
@@ -44,11 +43,12 @@ def _sweep(task: Reading, model: Model, start: Calibration) -> dict[str, float]:
     settings = task.settings.model_copy(update={"history": "combined"})
     passes: list[Query] = []
 
-    def scan(queries: Sequence[Query]) -> list[Scan]:
-        passes.extend(queries)
-        return model.scan(queries)
+    class Counted(Model):
+        def scan(self, queries: Sequence[Query]) -> list[Scan]:
+            passes.extend(queries)
+            return super().scan(queries)
 
-    read = partial(model.weigh, scan=remember(scan))
+    read = Counted(*(getattr(model, field.name) for field in fields(model))).remembering()
     swept = choose_threshold(read, settings, calibrate(read, settings, start, task.shard.val), task.shard.val)
     return {
         "sweep_turns": task.shard.count_turns()["val"] * (1 + len(swept.sweep)),

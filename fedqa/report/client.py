@@ -55,7 +55,7 @@ def _of_dialogues(client_folder: Path) -> dict[str, Any]:
     selecting = own if own.selects else next((one for one in evaluations if one.changes == SELECTOR), own)
     on_history = (selection.kept_and_rejected(selecting), histories, selection.by_threshold(selecting), masks)
     kinds = (breakdowns.by_answerability, breakdowns.by_turn, breakdowns.by_length, breakdowns.by_first_word)
-    changes = changed_answers(selecting, evaluations)
+    changes = changed_answers(selecting, [*evaluations, own])
     lacking = {
         "F1 by the history in evaluation": not histories,
         "F1 against the number of masks": not masks,

@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 from fedqa.config import Settings
+from fedqa.errors import InputError
 from fedqa.plugins import find_named
 
 THRESHOLD_OFFSETS = (-0.25, -0.125, 0.0, 0.125, 0.25)
@@ -124,3 +125,15 @@ def answering_policy(settings: Settings) -> Policy:
 def training_policy(settings: Settings) -> Policy:
     name = settings.selection.train_history or settings.history
     return find_named("history", name, settings.plugins, Policy, POLICIES)()
+
+
+def check_policies(settings: Settings) -> None:
+    """Refuses a policy whose name would misdescribe its scores."""
+    for policy in (answering_policy(settings), training_policy(settings)):
+        if policy.uses_gold and type(policy) is not Gold:
+            raise InputError(f"history={policy.name} sets uses_gold, but only history=gold may hear the gold")
+    if answering_policy(settings).spreads and not settings.selection.mark:
+        raise InputError(
+            f"history={settings.history} needs a model that is trained and read with selection.mark=true; "
+            "without marks it is history=all"
+        )

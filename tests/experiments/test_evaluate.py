@@ -100,11 +100,32 @@ def test_a_policy_of_ones_own_evaluates_and_exports(finished, tmp_path):
         ("seed=1", "seed cannot change"),
         ("history=al", "did you mean 'all'"),
         ("selection.threshold=0.5", "soft has no threshold"),
+        ("selection.mark=false", "without marks it is history=all"),
     ],
 )
 def test_what_needs_training_or_does_not_exist_is_refused(finished, capsys, change, cause):
     assert main(["evaluate", str(finished), "--set", change]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_a_policy_of_ones_own_may_not_hear_the_gold(finished, tmp_path):
+    (tmp_path / "oracle.py").write_text(POLICY + "    uses_gold = True\n")
+    with pytest.raises(fedqa.InputError, match="only history=gold may"):
+        fedqa.evaluate(finished, history="doubter", plugins=str(tmp_path / "oracle.py"))
+
+
+@pytest.mark.parametrize("command", ["evaluate {}", "evaluate {} --analyses", "join {} --data a.csv --out m"])
+def test_a_sites_folder_is_refused(tmp_path, capsys, command):
+    (tmp_path / "summary.json").write_text('{"clients": {}}')
+    assert main([part.format(tmp_path) for part in command.split()]) == 2
+    assert "a site's side of a run" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("more", [{"history": "all"}, {"selection.masks": 5}])
+def test_the_analyses_leave_none_lacking(finish, tiny_changes, tmp_path, more):
+    run = finish(tmp_path, tiny_changes | {"data.max_train": 1, "data.max_test": 1, "rounds": 1} | more)
+    assert main(["evaluate", str(run), "--analyses"]) == 0
+    assert "--analyses" not in (run / "clients/vet/report.html").read_text()
 
 
 def test_other_data_is_refused(finished, tmp_path):

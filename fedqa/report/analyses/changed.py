@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fedqa.report.analyses.tested import Row, Tested
 from fedqa.report.formats import counted
 
+KEEP_ALL = {"history": "all"}
 MOST_EACH_WAY = 4
 
 
@@ -27,9 +28,9 @@ class Changes(NamedTuple):
     examples: list[Change]
 
 
-def changed_answers(own: Tested, evaluations: Sequence[Tested]) -> Changes | None:
-    """Against the evaluation that keeps every answer, if it has the same turns."""
-    other = next((one for one in evaluations if one.changes == {"history": "all"}), None)
+def changed_answers(own: Tested, tests: Sequence[Tested]) -> Changes | None:
+    """Against the test that keeps every answer, if it has the same turns."""
+    other = next((one for one in tests if (one.changes or {"history": one.scores.history}) == KEEP_ALL), None)
     if not own.selects or other is None or _turns(own) != _turns(other):
         return None
     # Where the earlier answers already differ, the next ones would differ without any selection.

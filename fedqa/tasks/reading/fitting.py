@@ -102,6 +102,7 @@ def fit_confidence(
     turns: Sequence[Answered], start: Calibration, selection: SelectionSettings
 ) -> Calibration:
     """The two temperatures, and the calibrator on top of them."""
+    turns = counted(turns)
     choices = [choose(turn.evidence, start) for turn in turns]
     answers = [spell_out(turn.evidence, chosen) for turn, (chosen, _) in zip(turns, choices, strict=True)]
     correct = (

@@ -118,7 +118,9 @@ class Reading(Task[Dialogue]):
         model = replace(model, head=model.head | {"masks": masks})
         read, calibration = Model.of(model).remembering(), Calibration(**fitted)
         if refit:
-            calibration = calibrate(read, settings, replace(calibration, sweep=()), self.shard.val)
+            # The run's threshold may be on another policy's scale, so the first pass keeps every answer.
+            start = replace(calibration, sweep=(), median_trust=0)
+            calibration = calibrate(read, settings, start, self.shard.val)
             calibration = choose_threshold(read, settings, calibration, self.shard.val)
         return model, asdict(fit_precision(read, settings, calibration, self.shard.val))
 

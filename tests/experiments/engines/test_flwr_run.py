@@ -64,7 +64,7 @@ def test_the_bundle_holds_code_and_the_sample_corpus_only(checkout, tmp_path):
         (project / private).write_text("{}")
     bundle = zipfile.ZipFile(io.BytesIO(build_fab_from_disk(project)))
 
-    sample = {f"fedqa/data/sample/{path.name}" for path in (project / "fedqa/data/sample").iterdir()}
+    sample = {str(path.relative_to(project)) for path in project.glob("fedqa/data/**/sample/*")}
     others = {name for name in bundle.namelist() if not name.endswith(".py")}
     assert others == sample | {"pyproject.toml", ".info/CONTENT"}
     assert not any(name.startswith("experiments/") for name in bundle.namelist())

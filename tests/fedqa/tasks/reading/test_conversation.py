@@ -92,9 +92,10 @@ def test_soft_marks_a_sure_answer_alone_and_spreads_a_doubtful_one(scripted):
         ({}, True),
         ({"history": "combined"}, False),
         ({"history": "gold", "selection.train_history": "soft"}, True),
+        ({"selection.train_history": "all"}, True),
     ],
 )
-def test_only_a_model_that_trains_under_soft_marks_by_default(changes, marks):
+def test_only_a_model_that_trains_or_answers_under_soft_marks_by_default(changes, marks):
     assert load_settings(changes=changes).selection.mark == marks
 
 
