@@ -29,7 +29,7 @@ def parse_query(text: str) -> Query | None:
         return None
     # Queries for a public endpoint often rely on its prefixes, and a shape does not depend on them.
     assumed = {prefix: f"{prefix}:" for prefix in _PREFIX.findall(found["body"])}
-    assumed["rdf"] = TYPE.value.removesuffix("type")
+    assumed |= {"": "unnamed:", "rdf": TYPE.value.removesuffix("type")}
     prologue = "".join(f"PREFIX {prefix}: <{iri}> " for prefix, iri in assumed.items()) + found["prologue"]
     turtle = f"{prologue} {found['body'].rstrip(' .')} ."
     try:

@@ -41,6 +41,11 @@ def number_of(sparql):
         ("SELECT ?a ?b { ?b e:by ?a }", None),
         ("SELECT ?c { e:Dune e:by ?a . ?a e:born ?b . ?b e:in ?c }", None),
         ("SELECT ?b { }", None),
+        ("SELECT ?x { :A :p ?x }", 2),
+        ("SELECT * { e:A e:p ?x }", None),
+        ("SELECT (COUNT(*) AS ?n) { ?x e:p e:A }", None),
+        ("SELECT ?x FROM <http://e/g> { e:A e:p ?x }", None),
+        ("SELECT ?x { e:A e:p ?x } LIMIT 5", None),
     ],
 )
 def test_a_query_gets_the_template_of_its_shape(sparql, number):
