@@ -85,6 +85,8 @@ def _questions(
             continue
         if question.id in seen_ids:
             notes.append(Note("repeated", record.place, "an earlier question has the same id", question))
+        if question.query and not question.template:
+            notes.append(Note("weak", record.place, "the query fits no template or does not parse", question))
         seen_ids.add(question.id)
         yield question
 

@@ -30,6 +30,11 @@ def test_a_table_is_labelled_by_the_shape_of_its_queries(read):
     assert seen(file) == [("1", "Who wrote Dune?", "2"), ("2", "Thinnest?", "none")]
 
 
+def test_the_rows_that_fit_no_template_are_named(read):
+    file = read(f"question,query\nWho?,{WHO}\nThinnest?,{ORDERED}\nWhat?,SELECT ?a {{ e:Dune }}")
+    assert [(note.outcome, note.place) for note in file.notes] == [("weak", "row 3"), ("weak", "row 4")]
+
+
 def test_lcquad_keeps_its_own_numbers(read):
     row = {"corrected_question": "Who?", "intermediary_question": "<who>", "sparql_query": WHO}
     file = read(
