@@ -3,6 +3,7 @@
 python -m experiments.gold_graph MODEL FILE
 
 So small a graph makes linking easy: it holds little but what the questions ask about.
+Queries are compared by form and patterns, so the filter that "else" adds makes no difference.
 """
 
 import argparse

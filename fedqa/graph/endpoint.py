@@ -10,7 +10,7 @@ from pyoxigraph import Literal, NamedNode, QueryBoolean, QueryResultsFormat, par
 
 from fedqa.errors import InputError, RunError
 from fedqa.graph.graph import LABELLING, NODES_IN_A_QUERY, Graph
-from fedqa.graph.words import FILLERS, WORD
+from fedqa.graph.words import FILLERS, WORD, number_in, singulars
 
 TIMEOUT_SECONDS = 30
 REPLY_BYTES = 50_000_000
@@ -60,15 +60,21 @@ class Endpoint(Graph):
 
     def named_like(self, question: str) -> list[NamedNode]:
         """Those with a label that is a phrase of the question: SPARQL has no index for anything looser."""
-        phrases = sorted(_phrases(question))
-        labels = [Literal(phrase, language=tag) for phrase in phrases for tag in (None, "en")]
+        is_entity = "FILTER NOT EXISTS { ?any ?node ?thing } FILTER NOT EXISTS { ?member a ?node }"
+        return self._labelled(_phrases(question), is_entity)
+
+    def classes_like(self, question: str) -> list[NamedNode]:
+        phrases = {one for phrase in _phrases(question) for one in singulars(phrase)}
+        return self._labelled(phrases, "FILTER EXISTS { ?member a ?node }")
+
+    def _labelled(self, phrases: set[str], condition: str) -> list[NamedNode]:
+        labels = [Literal(phrase, language=tag) for phrase in sorted(phrases) for tag in (None, "en")]
         nodes = []
         for first in range(0, len(labels), NODES_IN_A_QUERY):
             values = " ".join(map(str, labels[first : first + NODES_IN_A_QUERY]))
             rows = self.query(
                 f"SELECT DISTINCT ?node WHERE {{ VALUES ?label {{ {values} }} {LABELLING} "
-                f"?node ?labelling ?label FILTER NOT EXISTS {{ ?any ?node ?thing }} "
-                f"FILTER NOT EXISTS {{ ?member a ?node }} }} LIMIT {NODES_IN_A_QUERY}"
+                f"?node ?labelling ?label {condition} }} LIMIT {NODES_IN_A_QUERY}"
             )
             nodes += [row[0] for row in rows if isinstance(row[0], NamedNode)]
         return nodes
@@ -85,7 +91,7 @@ def _phrases(question: str) -> set[str]:
     words, phrases = list(WORD.finditer(question)), set()
     for start, first in enumerate(words):
         for last in words[start : start + LONGEST_NAME]:
-            if last[0].casefold() in FILLERS:
+            if (word := last[0].casefold()) in FILLERS and not number_in(word):
                 continue
             typed = " ".join(question[first.start() : last.end()].split())
             typed += ")" * (typed.count("(") > typed.count(")"))

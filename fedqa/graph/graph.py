@@ -2,12 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from pyoxigraph import Literal, NamedNode
+from pyoxigraph import Literal, NamedNode, Variable
 
-from fedqa.graph.query import Query
+from fedqa.graph.query import TYPE, Query
 from fedqa.graph.words import name_in
 
 LABEL = NamedNode("http://www.w3.org/2000/01/rdf-schema#label")
@@ -21,10 +21,13 @@ _LABELS = (
 )
 LABELS = {NamedNode(iri): rank for rank, iri in enumerate(_LABELS)}
 """The predicates that give labels, each with its rank among those to show."""
+NOT_ASKED_FOR = frozenset({*LABELS, TYPE})
 LABELLING = f"VALUES ?labelling {{ {' '.join(map(str, LABELS))} }}"
 IN_ENGLISH = 'FILTER (LANG(?label) = "" || LANGMATCHES(LANG(?label), "en"))'
 NODES_IN_A_QUERY = 200
 MOST_ANSWERS = 1_000
+MOST_CHOICES = 2_000
+"""Of predicates or classes, for one template with its entities."""
 
 
 class Graph(ABC):
@@ -38,6 +41,21 @@ class Graph(ABC):
     @abstractmethod
     def named_like(self, question: str) -> Iterable[NamedNode]:
         """Entities that the question may mention."""
+
+    @abstractmethod
+    def classes_like(self, question: str) -> Iterable[NamedNode]:
+        """Classes that the question may mention."""
+
+    def holds(self, patterns: str) -> bool:
+        return bool(self.query(f"ASK {{ {patterns} }}"))
+
+    def choices(self, slots: Sequence[Variable], patterns: str) -> list[tuple[NamedNode, ...]]:
+        """The IRIs for `slots` with which the patterns match."""
+        sparql = f"SELECT DISTINCT {' '.join(map(str, slots))} WHERE {{ {patterns} }} LIMIT {MOST_CHOICES}"
+        rows = [tuple(row[slot] for slot in slots) for row in self.query(sparql)]
+        rows = [row for row in rows if all(isinstance(term, NamedNode) for term in row)]
+        self.labels(node for row in rows for node in row)  # in one query, and not in one for each
+        return rows
 
     def labels(self, nodes: Iterable[NamedNode]) -> dict[NamedNode, tuple[str, ...]]:
         """Each node's, in English or in no language. One without any is called by the end of its IRI."""

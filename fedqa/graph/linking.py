@@ -8,7 +8,7 @@ from functools import cached_property
 from pyoxigraph import NamedNode
 
 from fedqa.graph.graph import Graph
-from fedqa.graph.words import Marks, align, likeness, words_of
+from fedqa.graph.words import ARTICLES, FILLERS, Marks, align, likeness, number_in, singulars, words_of
 
 MOST_MENTIONS = 6
 LEAST_SHARE = 0.3
@@ -25,6 +25,8 @@ class Mention:
     marks: Marks
     share: float
     """Of its label, that the question has."""
+    is_exact: bool = False
+    """The question has the label word for word, but for case, accents and an opening article."""
 
     @property
     def is_named(self) -> bool:
@@ -41,6 +43,7 @@ class Linker:
     def __init__(self, graph: Graph, question: str) -> None:
         self.graph, self.question, self.words = graph, question, words_of(question)
 
+    @cached_property
     def entities(self) -> list[Mention]:
         """The likeliest first."""
         mentions = []
@@ -55,7 +58,33 @@ class Linker:
                 ]
         named = {place for mention in mentions if mention.is_named for place in mention.marks}
         mentions = [mention for mention in mentions if mention.is_named or mention.marks.keys() - named]
+        # "Niger" is no guess for the words of "Nigeria", even if the graph knows more about it.
+        exact = [self.content([mention]) for mention in mentions if mention.is_exact]
+        mentions = [
+            one for one in mentions if one.is_exact or not any(map(self.content([one]).issubset, exact))
+        ]
         return sorted(mentions, key=lambda mention: (-mention.worth, mention.node.value))[:MOST_MENTIONS]
+
+    @cached_property
+    def classes(self) -> list[Mention]:
+        return self.named(self.graph.classes_like(self.question))
+
+    def named(self, nodes: Iterable[NamedNode]) -> list[Mention]:
+        """Those classes or predicates that the question names in full, in the singular or the plural."""
+        mentions = []
+        for node, labels in self.graph.labels(nodes).items():
+            for label in filter(None, map(words_of, labels)):
+                for start in range(len(self.words) - len(label) + 1):
+                    *first, last = self.words[start : start + len(label)]
+                    if tuple(first) == label[:-1] and label[-1] in singulars(last):
+                        mentions.append(
+                            Mention(node, dict.fromkeys(range(start, start + len(label)), 1), 1, True)
+                        )
+        return mentions
+
+    def content(self, mentions: Iterable[Mention]) -> set[int]:
+        """The places of their words, without fillers."""
+        return {place for mention in mentions for place in mention.marks if self.words[place] not in FILLERS}
 
     def term(self, node: NamedNode, taken: Iterable[int]) -> Mention:
         """A predicate or class among the words that are not taken. Its words may stand anywhere."""
@@ -71,8 +100,21 @@ class Linker:
         for start in self._places_of(whole):
             places = range(start, min(start + len(whole) + 1, len(self.words)))
             marks, share = align(whole, self.words, places)
-            if marks and (share := max(share, 0.9 * align(core, self.words, places)[1])) >= LEAST_SHARE:
-                yield Mention(node, marks, share)
+            share = max(share, 0.9 * align(core, self.words, places)[1])
+            if marks and share >= LEAST_SHARE and not self._has_another_number(whole, marks):
+                yield Mention(node, marks, share, self._spells(whole, marks))
+
+    def _spells(self, label: tuple[str, ...], marks: Marks) -> bool:
+        name = label[1:] if label[0] in ARTICLES else label
+        found = "".join(self.words[place] for place in sorted(marks))
+        is_unbroken = max(marks) - min(marks) < len(marks)
+        return is_unbroken and found in ("".join(label), "".join(name))
+
+    def _has_another_number(self, label: tuple[str, ...], marks: Marks) -> bool:
+        """Within the name or beside it, in place of one of the label's: "World War II" for "World War I"."""
+        near = self.words[max(min(marks) - 1, 0) : max(marks) + 2]
+        own, asked = (set(filter(None, map(number_in, words))) for words in (label, near))
+        return bool(own - asked and asked - own)
 
     def _places_of(self, label: Sequence[str]) -> list[int]:
         own = (*label, "".join(label))

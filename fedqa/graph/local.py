@@ -60,6 +60,14 @@ class LocalGraph(Graph):
         best = heapq.nlargest(MOST_CANDIDATES, found, key=lambda place: found[place] ** 2 / names[place][1])
         return [names[place][0] for place in best]
 
+    def classes_like(self, question: str) -> list[NamedNode]:
+        return self._classes
+
+    @cached_property
+    def _classes(self) -> list[NamedNode]:
+        kinds = {quad.object for quad in self._store.quads_for_pattern(None, TYPE, None)}
+        return sorted((kind for kind in kinds if isinstance(kind, NamedNode)), key=str)
+
     @cached_property
     def _index(self) -> tuple[list[tuple[NamedNode, float]], dict[str, list[int]]]:
         """Each label's entity with the weight of all its keys, and the labels that have each key."""

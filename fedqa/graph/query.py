@@ -1,6 +1,6 @@
 """A plain query: a few triple patterns, and what is asked of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal as OneOf
 
 from pyoxigraph import Literal, NamedNode, Variable
@@ -20,10 +20,12 @@ OPENINGS = {
 
 @dataclass(frozen=True, eq=False)
 class Query:
-    """Two are equal whatever the order of their patterns."""
+    """Two are equal if they have the same form and patterns, in any order."""
 
     form: Form
     patterns: tuple[Pattern, ...]
+    other_than: NamedNode | None = None
+    """No answer to "who else", though it matches the patterns."""
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Query) and self._key == other._key
@@ -32,7 +34,16 @@ class Query:
         return hash(self._key)
 
     def __str__(self) -> str:
-        return f"{OPENINGS[self.form]} WHERE {{ {written(self.patterns)} }}"
+        return f"{OPENINGS[self.form]} WHERE {{ {self.body} }}"
+
+    def with_class(self, term: Term, kind: NamedNode) -> "Query":
+        return replace(self, patterns=(*self.patterns, (term, TYPE, kind)))
+
+    @property
+    def body(self) -> str:
+        return written(self.patterns) + (
+            f" FILTER ({ANSWER} != {self.other_than})" if self.other_than else ""
+        )
 
     @property
     def _key(self) -> tuple[Form, frozenset[Pattern]]:

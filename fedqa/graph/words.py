@@ -17,6 +17,15 @@ FILLERS = frozenset(
 )
 """They make up questions, and say little of any label."""
 FILLER_WEIGHT = 0.1
+ASKING = frozenset({"which", "what", "many"})
+"""The noun after one of them is what the question asks for."""
+ARTICLES = ("a", "an", "the")
+ENDING = re.compile(r"(?<=...)(?:[eo]rs?|ed|ing|s)$")
+ROMAN = {
+    tens + units: str(10 * ten + unit)
+    for ten, tens in enumerate(("", "x", "xx", "xxx", "xl", "l", "lx", "lxx", "lxxx", "xc"))
+    for unit, units in enumerate(("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"))
+}
 
 Marks = dict[int, float]
 """How much of each word of a question, by its place, something accounts for."""
@@ -37,19 +46,32 @@ def weight(word: str) -> float:
     return FILLER_WEIGHT if word in FILLERS else 1
 
 
+def number_in(word: str) -> str | None:
+    """The same for "ii" as for "2". A word with a digit, such as "a320", is a number as a whole."""
+    return ROMAN.get(word) if word.isalpha() else word
+
+
+def singulars(word: str) -> set[str]:
+    """The word, and all that it may be the plural of."""
+    endings = (("s", ""), ("es", ""), ("ies", "y"), ("people", "person"))
+    return {word} | {word.removesuffix(old) + new for old, new in endings if word.endswith(old)} - {""}
+
+
 @lru_cache(maxsize=2**16)
 def likeness(one: str, other: str) -> float:
     """1 for the same word, less for another form of it or a slip in typing, and otherwise 0."""
     if one == other:
         return 1
     shorter, longer = sorted((len(one), len(other)))
-    if shorter < 3 or one in FILLERS or other in FILLERS or not (one + other).isalpha():
+    if shorter < 3 or one in FILLERS or other in FILLERS or number_in(one) or number_in(other):
         return 0
     stem = next((place for place in range(shorter) if one[place] != other[place]), shorter)
     if one.replace("ies", "y") == other.replace("ies", "y"):
         return 0.9
     if stem >= max(min(4, shorter), shorter - 2, longer / 2):
         return 0.6 + 0.35 * stem / longer
+    if ENDING.sub("", one) == ENDING.sub("", other) or one in singulars(other) or other in singulars(one):
+        return 0.75
     if shorter < 4 or shorter < 0.7 * longer or len(set(one) ^ set(other)) > 4:
         return 0
     ratio = SequenceMatcher(None, one, other).ratio()

@@ -5,7 +5,9 @@ from urllib.parse import parse_qs
 import pytest
 from pyoxigraph import QueryResultsFormat, RdfFormat, Store
 
-from fedqa.graph.local import SAMPLE_GRAPH
+from fedqa.graph.filling import fill
+from fedqa.graph.local import SAMPLE_GRAPH, LocalGraph
+from fedqa.graph.templates import merged_template
 
 
 class Sparql(BaseHTTPRequestHandler):
@@ -23,6 +25,23 @@ class Sparql(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+@pytest.fixture
+def ask():
+    """The answers and guessed labels on a graph of these facts, or None. The likeliest template first."""
+
+    def answered(facts, question, *numbers):
+        store = Store()
+        store.load(f"@prefix : <https://example.org/> . {facts} .", RdfFormat.TURTLE)
+        graph = LocalGraph(store)
+        chances = {merged_template(number): 0.1**place for place, number in enumerate(numbers)}
+        if not (filling := fill(graph, question, chances)):
+            return None
+        guessed = [labels[0] for labels in graph.labels(filling.guessed).values()]
+        return [text for text, _ in graph.answers(filling.query)], guessed
+
+    return answered
 
 
 @pytest.fixture

@@ -24,6 +24,12 @@ def test_an_endpoint_gives_the_answers_of_the_file(server):
         assert remote.answers(far) == local.answers(near)
 
 
+def test_an_endpoint_finds_the_classes_of_a_question(server):
+    remote, films = Endpoint(server.url), {merged_template(1): 1.0}
+    assert fill(remote, "Which books did Mira Solvang direct?", films) is None
+    assert len(remote.answers(fill(remote, "Which companies are there?", films).query)) == 9
+
+
 def test_a_name_in_lower_case_is_found(server):
     assert Endpoint(server.url).named_like("who directed low tide at noon?") == [
         NamedNode("https://example.org/isles/Low_Tide_at_Noon")
@@ -48,7 +54,9 @@ def test_syntax_in_a_question_and_in_a_label_stays_text(server, name):
         query = fill(graph, f"What is the title of {name}?", WHO).query
         assert str(query) == "SELECT DISTINCT ?uri WHERE { <http://e/film> <http://e/title> ?uri }"
         assert graph.answers(query) == [(name, name)]
-    assert all(list(form) == ["query"] and form["query"][0].startswith("SELECT") for form in server.forms)
+    assert all(
+        list(form) == ["query"] and form["query"][0].startswith(("SELECT", "ASK")) for form in server.forms
+    )
 
 
 def binding(iri):

@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -47,10 +50,81 @@ def test_with_its_template_every_sample_question_gets_its_query():
         ("Did Teodor Quill direct Winter Ferry?", 151, ["yes"]),
         ("Did Mira Solvang direct Winter Ferry?", 151, ["no"]),
         ("Is Teodor Quill an actor in Winter Ferry?", 151, ["no"]),
+        ("Who directed the film Winter Ferry?", 2, ["Teodor Quill"]),
+        (
+            "Which people act in the films directed by Jonas Okoro?",
+            5,
+            ["Felix Noor", "Ingrid Achebe", "Pavel Ruiz"],
+        ),
+        ("How many other actors do the films with Oskar Tamm have?", 111, ["1"]),
+        ("How many ships are there?", 101, ["10"]),
+        ("Is Winter Ferry a film?", 151, ["yes"]),
+        ("Is Winter Ferry a book?", 151, ["no"]),
     ],
 )
 def test_known_answers(question, number, expected):
     assert answer(question, number) == expected
+
+
+DOCUMENTED = {
+    1: ["Ember Road", "The Glass Weir", "The Salt Orchard"],
+    2: ["Teodor Quill"],
+    3: ["Eskhaven"],
+    5: ["Felix Noor", "Ingrid Achebe", "Lena Marsk", "Yara Lindqvist"],
+    6: ["A Lantern for Tomas", "Ember Road", "Low Tide at Noon"],
+    7: ["A Lantern for Tomas"],
+    8: ["The Last Beekeeper"],
+    11: ["Ingrid Achebe", "Pavel Ruiz", "Yara Lindqvist"],
+    15: ["Mira Solvang"],
+    16: ["Aldermouth"],
+    151: ["yes"],
+}
+
+
+@pytest.mark.parametrize("number", DOCUMENTED)
+def test_the_documented_examples_hold(number):
+    page = (Path(__file__).parents[3] / "docs" / "templates.md").read_text(encoding="utf-8")
+    examples = dict(re.findall(r"^\| `.*` \| (\d+)\D.*\| (.*\?) \|$", page, re.MULTILINE))
+    assert list(map(int, examples)) == list(DOCUMENTED)
+    question = examples[str(number)]
+    assert answer(question, number) == DOCUMENTED[number]
+    assert filled(question, number).guessed == []
+
+
+def test_one_word_does_not_stand_for_both_uses_of_a_predicate():
+    assert answer("Who acts in the films directed by Mira Solvang?", 11, 5) == DOCUMENTED[5]
+    assert filled("Who directed the films of Mira Solvang?", 11) is None
+    assert filled("Who acts in the films of Lena Marsk?", 11).guessed
+
+
+@pytest.mark.parametrize(
+    ("question", "numbers"),
+    [
+        ("Which film has the director Jonas Okoro and the studio Bluegate Cinema?", (8, 7, 1, 5, 6)),
+        ("Was the director of Winter Ferry born in Eskhaven?", (151,)),
+        ("Did Teodor Quill direct Winter Ferry and Ember Road?", (151,)),
+        ("Did Teodor Quill direct the book Winter Ferry?", (151,)),
+        ("How many ships did Mira Solvang direct?", (101, 105, 106, 111)),
+        ("Which books did Mira Solvang direct?", (1, 2, 5, 6, 11)),
+        ("Where was the director of Winter Ferry born?", (2,)),
+        ("How many captains do the ships designed by Agnes Thorne have?", (101,)),
+        ("Which actors were born in Brindle Bay?", (6,)),
+        ("Which films won a prize?", (1,)),
+        ("Where are the films?", (1,)),
+    ],
+)
+def test_a_query_that_leaves_out_what_is_named_is_no_answer(question, numbers):
+    assert filled(question, *numbers) is None
+
+
+def test_a_class_alone_is_listed():
+    assert len(answer("Which films are there?", 2, 1)) == 10
+
+
+def test_other_words_that_are_left_out_are_reported():
+    assert filled("Which films did Mira Solvang not direct in 1999?", 1).ignored == ("not", "1999")
+    assert "other" in filled("How many other films have the actor Felix Noor?", 101).ignored
+    assert [one.text for one in QUESTIONS[:20] if fill(GRAPH, one.text, {one.template: 1}).ignored] == []
 
 
 def test_a_later_template_wins_if_it_accounts_for_more_of_the_question():
