@@ -28,7 +28,9 @@ class GraphAnswer:
     confidence: float = 0
     """The calibrated chance of that template. It says nothing of the linking."""
     guessed: tuple[str, ...] = ()
-    """Labels in the query of which the question has little or nothing."""
+    """Labels in the query that the question has only in part, in another spelling or not at all."""
+    ignored: tuple[str, ...] = ()
+    """Words of the question that the query has nothing for."""
 
 
 class GraphReader(Exported):
@@ -64,4 +66,5 @@ class GraphReader(Exported):
             filling.template.number,
             chances[filling.template],
             tuple(labels[0] for labels in graph.labels(filling.guessed).values()),
+            filling.ignored,
         )

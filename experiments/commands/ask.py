@@ -45,8 +45,10 @@ def execute(options: argparse.Namespace) -> None:
     lines.append(f"Template: {answer.template}, with a chance of {answer.confidence:.0%}")
     if len(answer.answers) == MOST_ANSWERS:
         lines.append(f"Limit:    {MOST_ANSWERS:,} answers are shown, and the query may have more")
+    if answer.ignored:
+        lines.insert(0, f"Only a guess, as the query ignores these words: {', '.join(answer.ignored)}")
     if answer.guessed:
         guessed = ", ".join(answer.guessed)
-        lines.insert(0, f"Only a guess, as the question names these in part or not at all: {guessed}")
+        lines.insert(0, f"Only a guess, as the question names these inexactly or not at all: {guessed}")
     for line in lines:  # a graph's text must not steer the terminal
         print("".join(character if character.isprintable() else " " for character in line))

@@ -91,6 +91,8 @@ def test_ask_prints_the_answer_with_its_query(trained, capsys):
         ["Teodor Quill"],
         ["https://example.org/isles/Teodor_Quill"],
     )
+    assert main([*ask, "Who is the assistant director of Winter Ferry?"]) == 0
+    assert capsys.readouterr().out.startswith("Only a guess, as the query ignores these words: assistant\n")
     assert main([*ask, "Who is the director of Casablanca?"]) == 0
     assert capsys.readouterr().out.startswith("No answer")
     assert [main([*ask, question]) for question in (" ", "o" * 1001, "Who is \udcff?")] == [2, 2, 2]
