@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import asdict
 from types import SimpleNamespace
 
 import pytest
@@ -10,6 +11,7 @@ import fedqa
 from clients.node import Node
 from experiments.cli import main
 from experiments.engines.local import send_to
+from fedqa.data.shards import load_shards
 from fedqa.data.sources import sample_corpus
 from fedqa.errors import InputError
 from fedqa.experiment import load_settings
@@ -79,6 +81,14 @@ def run_into(folder, changes, stop_at=None):
     return traffic
 
 
+def texts_in(value):
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from texts_in(part)
+
+
 def test_a_run_reports_the_scores_of_its_task(case):
     summary, system = read_json(case.run / "summary.json"), case.system
     client, counted = summary["clients"][case.file.stem], [row for row in case.rows if row["counted"]]
@@ -101,9 +111,11 @@ def test_a_resumed_run_equals_an_unbroken_one(case, results, tmp_path):
 
 
 def test_no_text_of_a_client_reaches_the_server(case):
-    texts = {text for row in case.rows for text in (row["question"], row["answer"], *row["references"])}
+    settings = load_settings(changes=case.changes)
+    items = [item for shard in load_shards(settings.data, settings.task) for item in shard.items]
+    texts = set(texts_in([asdict(item) | {"fields": None, "template": None} for item in items]))
     # Up to a character that JSON or HTML would spell otherwise.
-    starts = {re.match(r"[\w ,]*", text, re.ASCII)[0].encode() for text in texts}
+    starts = {re.match(r"[\w ,]*", text, re.ASCII)[0][:60].encode() for text in texts}
     private = {start for start in starts if len(start) > 15}
     files = (path for path in case.run.rglob("*") if path.is_file())
     public = [path.read_bytes() for path in files if path.relative_to(case.run).parts[0] != "clients"]
