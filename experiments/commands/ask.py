@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from experiments.commands.options import Commands, add_reader_options
+from fedqa.printing import without_controls
 
 
 def register(commands: Commands) -> None:
@@ -51,4 +52,4 @@ def execute(options: argparse.Namespace) -> None:
         guessed = ", ".join(answer.guessed)
         lines.insert(0, f"Only a guess, as the question names these inexactly or not at all: {guessed}")
     for line in lines:  # a graph's text must not steer the terminal
-        print("".join(character if character.isprintable() else " " for character in line))
+        print(without_controls(line))

@@ -36,7 +36,7 @@ def execute(options: argparse.Namespace) -> None:
 
     from experiments.export import exported_task
     from experiments.reading_only import require_reading
-    from fedqa.data.notes import describe
+    from fedqa.data.notes import left_out
     from fedqa.data.sources import read_file
     from fedqa.experiment import parse_changes
     from fedqa.files import write_atomically
@@ -49,7 +49,7 @@ def execute(options: argparse.Namespace) -> None:
     if options.format == "submission":
         require_reading(task, "--format submission", "leave it out, and `fedqa predict` writes JSON Lines")
     file = read_file(task, options.file, parse_changes(options.column), need_answers=False)
-    for cause in (*describe(file.notes, "dropped", None), *describe(file.notes, "skipped", None)):
+    for cause in left_out(file.notes):
         print(f"{options.file}: not answered: {cause}", file=sys.stderr)
     items = file.dialogues
     if options.out and options.out.exists() and (options.out.is_dir() or options.out.samefile(options.file)):

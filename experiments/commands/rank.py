@@ -2,11 +2,13 @@
 
 import argparse
 import json
+import sys
 import textwrap
 from dataclasses import asdict
 from pathlib import Path
 
 from experiments.commands.options import Commands, add_column_option, add_reader_options
+from fedqa.printing import without_controls
 
 
 def register(commands: Commands) -> None:
@@ -21,16 +23,18 @@ def register(commands: Commands) -> None:
 
 
 def execute(options: argparse.Namespace) -> None:
-    from fedqa.data.rank.read import read_questions
+    from fedqa.data.notes import left_out
+    from fedqa.data.rank.read import read_answers
     from fedqa.experiment import parse_changes
     from fedqa.ranker import Ranker
 
-    questions = read_questions(options.faq, parse_changes(options.column), need_answers=False).dialogues
-    answers = [text for one in questions for text in (one.right if one.in_faq else one.candidates) or ()]
+    answers, notes = read_answers(options.faq, parse_changes(options.column))
+    for cause in left_out(notes):
+        print(f"{options.faq}: not ranked: {cause}", file=sys.stderr)
     verdict = Ranker.load(options.model, options.device).rank(options.question, answers)
     if options.json:
         print(json.dumps(asdict(verdict)))
         return
-    print(verdict.answer.text if verdict.answer else "None of these.", end="\n\n")
+    print(without_controls(verdict.answer.text) if verdict.answer else "None of these.", end="\n\n")
     for candidate in verdict.candidates[:3]:
-        print(f"{candidate.chance:4.0%}  {textwrap.shorten(candidate.text, 100)}")
+        print(f"{candidate.chance:4.0%}  {textwrap.shorten(without_controls(candidate.text), 100)}")

@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -10,7 +11,7 @@ from pkgutil import resolve_name
 from fedqa.config import DataSettings
 from fedqa.data.containers.dispatch import SUFFIXES, unzipped_name
 from fedqa.data.item import Item
-from fedqa.data.names import safe_names
+from fedqa.data.names import safe_names, spellings
 from fedqa.data.notes import Note, abridge
 from fedqa.data.partitions import Holdings, deals_anew, partition
 from fedqa.data.read import DataFile
@@ -38,12 +39,17 @@ def read_corpus(data: DataSettings, task: str = "reading") -> Corpus:
     ]
     sources: Holdings = defaultdict(lambda: defaultdict(list))
     source_notes = defaultdict(list)
+    spelt = _spellings([(read(path), label) for path, label in file_labels.items()], data.clients)
+
+    def label_of(dialogue: Item, path: Path) -> str:
+        return spelt[dialogue.fields["domain"]] if "domain" in dialogue.fields else file_labels[path]
+
     for path, name, split in uses:
         for dialogue in read(path).dialogues:
-            sources[name or _label(dialogue, file_labels[path])][split].append(dialogue)
+            sources[name or label_of(dialogue, path)][split].append(dialogue)
         for note in read(path).notes:
             if note.dialogue:
-                source_notes[name or _label(note.dialogue, file_labels[path])].append(note)
+                source_notes[name or label_of(note.dialogue, path)].append(note)
     if task in LINKERS:
         for labels in [list(sources)] if deals_anew(data) else [[label] for label in sources]:
             _link(task, labels, sources, source_notes)
@@ -57,8 +63,16 @@ def read_corpus(data: DataSettings, task: str = "reading") -> Corpus:
     )
 
 
-def _label(dialogue: Item, file_label: str) -> str:
-    return dialogue.fields.get("domain", file_label)
+def _spellings(files: list[tuple[DataFile, str]], named: Iterable[str]) -> dict[str, str]:
+    """Of the domains in these files, each with its label. A dialogue that was dropped whole has one too."""
+    domains, fixed = set(), set(named)
+    for file, label in files:
+        for item in (*file.dialogues, *(note.dialogue for note in file.notes if note.dialogue)):
+            if "domain" in item.fields:
+                domains.add(item.fields["domain"])
+            else:
+                fixed.add(label)
+    return spellings(domains, fixed)
 
 
 def _link(task: str, labels: list[str], sources: Holdings, notes: dict[str, list[Note]]) -> None:

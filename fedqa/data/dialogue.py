@@ -53,6 +53,8 @@ class Dialogue:
     benchmark: Benchmark = "squad"
     fields: Mapping[str, str] = field(default_factory=dict)
     unit: ClassVar[str] = "passage"
+    countable: ClassVar[str] = "an answer"
+    counts: ClassVar[bool] = True
 
     @property
     def group(self) -> str:

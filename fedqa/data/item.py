@@ -10,6 +10,8 @@ class Item(Protocol):
 
     unit: ClassVar[str]
     """What `group` is, for messages."""
+    countable: ClassVar[str]
+    """What a question needs for `counts`, for messages."""
 
     @property
     def id(self) -> str: ...
@@ -25,6 +27,10 @@ class Item(Protocol):
     @property
     def size(self) -> int:
         """Its number of questions."""
+
+    @property
+    def counts(self) -> bool:
+        """Whether it can enter a mean score."""
 
     def content(self) -> bytes:
         """All that is trained on or scored against, for the data's hash."""

@@ -1,12 +1,28 @@
-"""Clients' names that are safe as folders on Linux, macOS and Windows."""
+"""Clients' names that are spelt one way, and are safe as folders on Linux, macOS and Windows."""
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+
+from fedqa.printing import without_controls
 
 _LONGEST = 60
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*]+')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\..*)?", re.IGNORECASE)
+
+
+def domain_key(fields: Mapping[str, str]) -> str:
+    """The same for all rows of one domain, however they spell it."""
+    return _key(fields.get("domain", ""))
+
+
+def spellings(domains: Iterable[str], fixed: Iterable[str] = ()) -> dict[str, str]:
+    """One spelling for each of `domains`: that of a client in `fixed`, or else the first when sorted."""
+    distinct = set(domains)
+    chosen: dict[str, str] = {}
+    for label in (*sorted(fixed), *sorted(distinct)):
+        chosen.setdefault(_key(label), label)
+    return {domain: chosen[_key(domain)] for domain in distinct}
 
 
 def safe_names(labels: Iterable[str]) -> dict[str, str]:
@@ -23,8 +39,12 @@ def safe_names(labels: Iterable[str]) -> dict[str, str]:
     return names
 
 
+def _key(label: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+
+
 def _safe(label: str) -> str:
-    printable = "".join(c if c.isprintable() else " " for c in unicodedata.normalize("NFC", label))
+    printable = without_controls(unicodedata.normalize("NFC", label))
     # A name that starts with one of these would be hidden, an option or a spreadsheet's formula.
     name = _FORBIDDEN.sub("-", printable).lstrip(" .-=+@~")[:_LONGEST].rstrip(" .-") or "client"
     return f"_{name}" if _WINDOWS_DEVICE.fullmatch(name) else name

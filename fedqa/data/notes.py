@@ -34,6 +34,11 @@ def describe(notes: Iterable[Note], outcome: Outcome, most_places: int | None) -
     return [f"{cause} ({abridge(places[cause], most_places)})" for cause in causes]
 
 
+def left_out(notes: Sequence[Note]) -> list[str]:
+    """A line for each cause of dropped rows and skipped sheets, with all its places."""
+    return [*describe(notes, "dropped", None), *describe(notes, "skipped", None)]
+
+
 def abridge(items: Sequence[str], most: int | None) -> str:
     shown = items[:most]
     return ", ".join(shown) + (f" and {len(items) - len(shown):,} more" if len(shown) < len(items) else "")

@@ -11,6 +11,7 @@ from random import Random
 from fedqa.config import DataSettings
 from fedqa.data.columns import field_name
 from fedqa.data.item import Item
+from fedqa.data.names import spellings
 from fedqa.data.splits import SPLITS, by_passage
 from fedqa.errors import InputError
 from fedqa.seeds import derive_seed
@@ -87,9 +88,12 @@ def _groups(sources: Holdings, split: str, data: DataSettings) -> Groups:
             f"data.partition: no record has a field '{data.partition}'; did you mean '{nearest}'?"
         )
 
+    everything = (one for given in sources.values() for part in given.values() for one in part)
+    spelt = spellings((one.fields["domain"] for one in everything if "domain" in one.fields), sources)
+
     def value(dialogue: Item, key: int) -> str:
         if field == "domain":
-            return dialogue.fields.get("domain", domains[id(dialogue)])
+            return spelt.get(dialogue.fields.get("domain", ""), domains[id(dialogue)])
         if field == "article":
             return dialogue.fields.get("article") or f"passage-{key:x}"
         return "" if field == "iid" else dialogue.fields.get(field, f"no-{field}")

@@ -8,15 +8,19 @@ from fedqa.data.notes import Note, count, describe
 from fedqa.errors import InputError
 
 
+def refuse_if_many_dropped(notes: list[Note], total: int, units: str) -> None:
+    if 5 * (dropped := count(notes, "dropped")) > total:
+        raise InputError(
+            f"{dropped:,} of {total:,} {units} cannot be used, which is over a fifth: {_drops(notes)}"
+        )
+
+
 def refuse_if_unusable(dialogues: list[Dialogue], notes: list[Note], need_answers: bool) -> None:
     turns = [turn for dialogue in dialogues for turn in dialogue.turns]
-    dropped = count(notes, "dropped")
-    total = dropped + len(turns)
+    total = count(notes, "dropped") + len(turns)
     if not total:
         raise InputError("the file holds no questions")
-    drops = "; ".join(describe(notes, "dropped", most_places=5))
-    if 5 * dropped > total:
-        raise InputError(f"{dropped:,} of {total:,} turns cannot be used, which is over a fifth: {drops}")
+    refuse_if_many_dropped(notes, total, "turns")
 
     if not need_answers:
         return
@@ -28,5 +32,10 @@ def refuse_if_unusable(dialogues: list[Dialogue], notes: list[Note], need_answer
     if causes[ABSENT] and causes[MOVED] + causes[MOVED_AND_RESPELLED] == spans and 5 * changed > total:
         raise InputError(
             f"every offset is wrong, and {changed:,} of {total:,} answers, over a fifth, are not in their "
-            f"passages as written; the passages seem to have changed since they were annotated: {drops}"
+            f"passages as written; the passages seem to have changed since they were annotated: "
+            + _drops(notes)
         )
+
+
+def _drops(notes: list[Note]) -> str:
+    return "; ".join(describe(notes, "dropped", most_places=5))

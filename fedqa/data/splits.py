@@ -54,10 +54,18 @@ def split_shard(name: str, given: Mapping[str, Sequence[Item]], data: DataSettin
         passages[split] = {passage: train.pop(passage) for passage in order[:count]}
         order = order[count:]
     caps = (data.max_train, data.max_val, data.max_test)
-    return Shard(
+    shard = Shard(
         name,
         *(_shuffled(passages[split], data.split_seed)[:cap] for split, cap in zip(SPLITS, caps, strict=True)),
     )
+    for split, items in (("validation", shard.val), ("test", shard.test)):
+        if not any(item.counts for item in items):
+            raise InputError(
+                f"client '{name}' has no {split} question with {items[0].countable} "
+                f"among its {len(items):,}, so it would have no {split} score; "
+                "give it more such questions or use fewer clients"
+            )
+    return shard
 
 
 def _fold(

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from fedqa.data import limits
 from fedqa.data.columns import Columns
@@ -25,6 +26,9 @@ def delimited_records(content: bytes, columns: Columns) -> Iterator[Record]:
     recognised, header_index = headers[delimiter]
     if not recognised:
         raise no_header(columns)
+    if recognised == 1:  # a lone column's header fits any delimiter, and its text may hold the others
+        alike = [mark for mark in _DELIMITERS if headers[mark] == headers[delimiter]]
+        delimiter = min(alike, key=lambda mark: max(map(len, csv.reader(io.StringIO(text), delimiter=mark))))
     return grid_records(_rows(text, delimiter), header_index, columns)
 
 
@@ -43,7 +47,9 @@ def _rows(text: str, delimiter: str) -> list[list[str]]:
     if delimiter == "\t" and any("\n" in cell for row in rows for cell in row):
         # If all lines have as many cells, the quotes that seem to join some of them are text.
         lines = _unquoted(text)
-        return lines if all(len(line) == len(rows[0]) > 1 for line in lines if any(line)) else rows
+        below_title = dropwhile(lambda line: len(line) < 2, lines)
+        width = next((len(row) for row in rows if len(row) > 1), 0)
+        return lines if {len(line) for line in below_title if any(line)} == {width} else rows
     return rows
 
 

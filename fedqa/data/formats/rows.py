@@ -12,6 +12,7 @@ from fedqa.data.containers.record import Record
 from fedqa.data.drafts import Draft, DraftTurn
 from fedqa.data.formats.answer_cell import stated_answers
 from fedqa.data.formats.shapes import as_text, plain_fields
+from fedqa.data.names import domain_key
 from fedqa.data.notes import Note
 from fedqa.data.splits import passage_key
 
@@ -36,7 +37,7 @@ def row_drafts(records: Sequence[Record], columns: Columns, need_answers: bool) 
         if name := row.fields.get("dialogue"):
             _fill_down(row, latest.get(name, row))
             latest[name] = row
-        topic = (row.fields.get("domain"), passage_key(without_marker(row.passage)))
+        topic = (domain_key(row.fields), passage_key(without_marker(row.passage)))
         if name:
             dialogues[*topic, name].append(row)
             continue
@@ -54,16 +55,25 @@ def row_drafts(records: Sequence[Record], columns: Columns, need_answers: bool) 
         yield Draft(first.fields.get("dialogue", first.turn.id), first.passage, turns, fields=first.fields)
 
 
+def columns_present(records: Sequence[Record], columns: Columns) -> dict[str, str]:
+    """Each plain column that some record has, with its name there."""
+    return {plain: name for layout in _layouts(records, columns).values() for plain, name in layout.items()}
+
+
 def plain_rows(
     records: Sequence[Record], columns: Columns, required: Sequence[str]
 ) -> Iterator[tuple[Record, dict[str, Any]]]:
     """Each record, with its values by plain column."""
-    # JSON records may leave keys out, and sheets may spell them differently.
-    layouts = {names: columns.match(names) for names in dict.fromkeys(tuple(r.values) for r in records)}
-    present = {plain for layout in layouts.values() for plain in layout}
-    columns.require(present, required, list(dict.fromkeys(name for names in layouts for name in names)))
+    layouts = _layouts(records, columns)
+    names = list(dict.fromkeys(name for own in layouts for name in own))
+    columns.require(columns_present(records, columns), required, names)
     for record in records:
         yield record, {column: record.values[name] for column, name in layouts[tuple(record.values)].items()}
+
+
+def _layouts(records: Sequence[Record], columns: Columns) -> dict[tuple[str, ...], dict[str, str]]:
+    """JSON records may leave keys out, and sheets may spell them differently."""
+    return {names: columns.match(names) for names in dict.fromkeys(tuple(r.values) for r in records)}
 
 
 def _rows(records: Sequence[Record], columns: Columns, need_answers: bool) -> Iterator[_Row]:

@@ -22,12 +22,13 @@ class Question:
     candidates: tuple[str, ...]
     """As `in_tie_order` gives them. A FAQ's questions each hold all its answers, wherever they are dealt."""
     right: tuple[str, ...] | None = None
-    """The correct ones; None without labels."""
+    """The correct ones; None unless all have labels."""
     group: str = ""
     """Its wording, until `linked` has seen all of its client's questions."""
     in_faq: bool = False
     fields: Mapping[str, str] = field(default_factory=dict)
     unit: ClassVar[str] = "question"
+    countable: ClassVar[str] = "both a correct and a wrong candidate"
     size: ClassVar[int] = 1
 
     @property
@@ -39,6 +40,10 @@ class Question:
     def is_clean(self) -> bool:
         """Whether it has correct and wrong candidates. Otherwise every order is as good."""
         return 0 < len(self.right or ()) < len(self.candidates)
+
+    @property
+    def counts(self) -> bool:
+        return self.is_clean
 
     def content(self) -> bytes:
         return json.dumps([self.id, self.text, self.right, self.in_faq, _digest(self.candidates)]).encode()

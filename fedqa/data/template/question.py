@@ -22,11 +22,16 @@ class Question:
     """None if it has no query, or one that fits no template."""
     fields: Mapping[str, str] = field(default_factory=dict)
     unit: ClassVar[str] = "question"
+    countable: ClassVar[str] = "a query that fits a template"
     size: ClassVar[int] = 1
 
     @property
     def group(self) -> str:
         return wording(self.text)
+
+    @property
+    def counts(self) -> bool:
+        return self.template is not None
 
     def content(self) -> bytes:
         return json.dumps([self.id, self.text, self.query, self.template and self.template.number]).encode()

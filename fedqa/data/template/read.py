@@ -10,8 +10,9 @@ from fedqa.data.containers.record import Record
 from fedqa.data.formats.rows import plain_rows
 from fedqa.data.formats.shapes import as_text, plain_fields
 from fedqa.data.limits import TURN_CHARACTERS
-from fedqa.data.notes import Note, count, describe
+from fedqa.data.notes import Note
 from fedqa.data.read import DataFile
+from fedqa.data.refusal import refuse_if_many_dropped
 from fedqa.data.template.question import Question, check_length
 from fedqa.errors import InputError
 from fedqa.graph.parsing import is_query, parse_query
@@ -40,11 +41,7 @@ def read_questions(
         if not (records := list(_unnested(open_records(Path(path), named, notes)))):
             raise InputError("the file holds no questions")
         questions = tuple(_questions(records, named, need_answers, notes))
-        if 5 * (dropped := count(notes, "dropped")) > len(records):
-            causes = "; ".join(describe(notes, "dropped", most_places=5))
-            raise InputError(
-                f"{dropped:,} of {len(records):,} questions cannot be used, which is over a fifth: {causes}"
-            )
+        refuse_if_many_dropped(notes, len(records), "questions")
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return DataFile(Path(path), questions, tuple(notes))

@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from functools import cached_property
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,6 @@ from fedqa.model.hypernetwork import Condition
 from fedqa.model.tokenizer import Tokens
 from fedqa.model.trainable import Fixed, Trainable
 from fedqa.scores.ranking import score_ranking
-from fedqa.scores.turn import counting
 from fedqa.selection.calibration import calibration_figures
 from fedqa.tasks.rank.candidates import against_whole_faq, shortlisted, training_lists
 from fedqa.tasks.rank.chances import Calibration, Ranked, calibrate, triggering_figures
@@ -115,8 +113,7 @@ class Ranking(Task[Question]):
         return lists
 
     def _validation_map(self, model: Fixed) -> float:
-        questions = self._whole(self.shard.val)
-        counted = list(compress(questions, counting(question.is_clean for question in questions)))
+        counted = [question for question in self._whole(self.shard.val) if question.counts]
         counted = shortlisted(counted, self.settings.rank.shortlist)
         ranked = _rank(counted, score_all(model, counted))
         return float(np.mean([score_ranking(one.labels)["map"] for one in ranked]))

@@ -62,3 +62,40 @@ def test_the_digest_follows_the_content_and_not_the_path(write):
         == digest("other/b.csv", table(""))
         != digest("a.csv", table("", answer="Box"))
     )
+
+
+@pytest.mark.parametrize("dealing", [{}, {"client_count": 2}])
+def test_a_domain_is_one_client_however_it_is_spelt(write, dealing):
+    def shards(first, second, third):
+        rows = [
+            [f"Red {n}", "Colour?", "Red", domain]
+            for n, domain in enumerate([first, second, "it", third] * 3)
+        ]
+        header = ["passage", "question", "answer", "domain"]
+        paths = [write("a.csv", [header, *rows[:7]]), write("b.csv", [header, *rows[7:]])]
+        loaded = load_shards(DataSettings(paths=list(map(str, paths)), **dealing))
+        return {shard.name: [one.passage for one in shard.items] for shard in loaded}
+
+    assert shards("hr dept", "HR Dept", "Hr  dept") == shards("HR Dept", "HR Dept", "HR Dept")
+
+
+@pytest.mark.parametrize(("split", "word"), [("val", "validation"), ("test", "test")])
+@pytest.mark.parametrize(
+    ("task", "counted", "other", "cause"),
+    [
+        ("rank", "question,answer,label\nA?,a,1\nA?,b,0", "B?,c,0\nC?,d,1", "both a correct and a wrong"),
+        ("template", "question,query\nA?,ASK { a:b a:c a:d }", "B?,ASK { }", "a query that fits"),
+    ],
+)
+def test_a_split_in_which_no_question_counts_is_refused(write, task, counted, other, cause, split, word):
+    files = dict.fromkeys(("train", "val", "test"), str(write("good.csv", counted)))
+    files[split] = str(write("idle.csv", f"{counted}\n{other}"))
+    clients = {"north": ClientFiles(**files)}
+    assert load_shards(DataSettings(clients=clients), task)
+    causes = []
+    for seed in range(8):
+        try:
+            load_shards(DataSettings(clients=clients, split_seed=seed, **{f"max_{split}": 1}), task)
+        except InputError as error:
+            causes.append(str(error))
+    assert causes and all(f"'north' has no {word} question with {cause}" in one for one in causes)

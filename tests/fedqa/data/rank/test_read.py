@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from fedqa.config import DataSettings
 from fedqa.data.corpus import read_corpus
 from fedqa.data.rank.links import linked
-from fedqa.data.rank.read import read_questions
+from fedqa.data.rank.read import read_answers, read_questions
 from fedqa.data.shards import load_shards
 from fedqa.errors import InputError
 from fedqa.scores.ranking import best_first, score_ranking
@@ -34,6 +34,9 @@ def tabbed(rows):
     ("name", "text"),
     [
         ("wikiqa.txt", tabbed(ROWS)),
+        ("blank.txt", "\n" + tabbed(ROWS)),
+        ("title.txt", "My data, 2024\n\t\t\n" + tabbed(ROWS)),
+        ("synonym.tsv", tabbed([("question", "answer", "isRelevant"), *ROWS])),
         ("wikiqa.tsv", tabbed([("Question", "Sentence", "Label"), *ROWS])),
         (
             "trecqa.csv",
@@ -95,7 +98,7 @@ def test_duplicates_and_shared_answers_in_two_files_stay_in_one_split(tmp_path, 
 
 
 def test_each_domain_is_a_faq_of_its_own(read):
-    questions = read("domain,question,answer\na,1?,A\na,2?,B\nb,1?,C\nb,2?,D").dialogues
+    questions = read("domain,question,answer\na,1?,A\nA,2?,B\nb,1?,C\nb,2?,D").dialogues
     assert ["".join(sorted(one.candidates)) for one in questions] == ["AB", "AB", "CD", "CD"]
 
 
@@ -106,16 +109,54 @@ def test_the_whole_faq_survives_partitions_and_splits():
 
 
 def test_candidates_to_rank_need_no_labels(read):
-    for text in ("question,candidate\nWho?,Ann\nWho?,Bob", "question,answer,label\nWho?,Ann,\nWho?,Bob,"):
-        (question,) = read(text, need_answers=False).dialogues
-        assert (len(question.candidates), question.right) == (2, None)
+    for header in ("question,candidate", "question,answer", "question,answer,label"):
+        questions = read(f"{header}\nWho?,Ann\nWho?,Bob\nWhy?,So\nWhy?,As", need_answers=False).dialogues
+        assert [(len(one.candidates), one.right) for one in questions] == [(2, None)] * 2
+
+
+def test_a_question_to_rank_is_scored_only_if_all_its_candidates_have_labels(read):
+    text = "question,candidate,label\nA?,a,1\nA?,b,0\nB?,c,\nB?,d,\nC?,e,1\nC?,f,"
+    questions = read(text, need_answers=False).dialogues
+    assert [(len(one.candidates), one.right) for one in questions] == [(2, ("a",)), (2, None), (2, None)]
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong"),
+    [("score", 1, 0), ("Grade", 3, 0), ("target", "TRUE", "FALSE"), ("ok", "Y", "N")],
+)
+def test_labels_under_an_unknown_name_do_not_pass_for_a_faq(read, name, right, wrong):
+    text = f"question,answer,{name}\nWho?,Ann,{right}\nWho?,Bob,{wrong}\nWhy?,So,{wrong}"
+    with pytest.raises(InputError, match=f"add --column label={name},"):
+        read(text)
+    assert [one.right for one in read(text, columns={"label": name}).dialogues] == [("Ann",), ()]
+
+
+def test_a_faq_may_have_flags_and_counts(read):
+    text = "question,answer,public,views\nWho?,Ann,1,340\nWho?,Bob,1,25\nWhy?,So,0,7\nHow?,Thus,1,90"
+    assert all(one.in_faq for need in (True, False) for one in read(text, need_answers=need).dialogues)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'answer\n"At nine, daily"\nFree',
+        "Answer\nAt nine, daily\nFree",
+        'question,answer,labels\n,"At nine, daily",x\nCost?,Free,y',
+    ],
+)
+def test_answers_to_choose_from_need_no_questions(write, text):
+    assert read_answers(write("faq.csv", text)) == (["At nine, daily", "Free"], [])
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("question,candidate\nWho?,Ann", "there is no label column"),
-        ("question,answer,label\nWho?,Ann,maybe", r"the label is not 1 or 0.*\(row 2\)"),
+        ("question,answer,label\nWho?,Ann,maybe\nWho?,Bo,1\nWho?,Cy,0", r"not 1 or 0.*\(row 2\)"),
+        ("question,answer,label\nWho?,Ann,\nWho?,Bo,1\nWho?,Cy,0", r"the label is empty \(row 2\)"),
+        ("Question,Answer,Labels\nWho?,Ann,staff\nWhy?,So,", "'Labels' is taken .* rename or remove"),
+        ("Question,Answer,Labels\nWho?,Ann,\nWhy?,So,", "'Labels' is taken .* rename or remove"),
+        ("a,b,c\nAnn,Who?,1\nBob,Who?,0", "none of the first 30 rows is a header"),
         ("question,answer,label\nWho?,Ann,1\nWhy?,So,2", "no question has both"),
         ("question,answer\nWho?,\nWhy?,So", r"the answer is empty \(row 2\)"),
         ("question,answer\n", "holds no questions"),

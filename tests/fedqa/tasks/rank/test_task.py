@@ -138,5 +138,20 @@ def test_the_command_ranks_a_faqs_answers(finished, capsys):
     assert main(command) == 0 and capsys.readouterr().out.count("%  ") == 3
 
 
+def test_the_command_names_the_rows_it_leaves_out_and_prints_no_control_character(finished, tmp_path, capsys):
+    faq = tmp_path / "faq.csv"
+    faq.write_text("question,answer\nWhy?,\n" + "".join(f",\x1b[2J answer {n}\n" for n in range(4)))
+    assert main(["rank", str(finished[1]), str(faq), "Why?"]) == 0
+    printed = capsys.readouterr()
+    assert "[2J" in printed.out and "\x1b" not in printed.out
+    assert "not ranked: the answer is empty (row 2)" in printed.err
+
+
+def test_candidates_without_labels_get_no_score(finished, tmp_path, capsys):
+    (tmp_path / "new.csv").write_text("question,answer\nWho?,Ann\nWho?,Bob\nWhy?,So\nWhy?,As")
+    assert main(["predict", str(finished[1]), str(tmp_path / "new.csv")]) == 0
+    assert capsys.readouterr().err.endswith("Answered 2 questions.\n")
+
+
 def test_the_benchmark_gives_both_sides_the_same_pairs(quick):
     assert measure(resolve_settings(changes=quick))["pairs"] == {"train": 16, "evaluate": 24}
