@@ -1,5 +1,6 @@
 """From scores to the chance of being correct, and when to answer "none of these"."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
@@ -31,7 +32,7 @@ class Ranked(NamedTuple):
 
 @dataclass(frozen=True)
 class Calibration:
-    """chance = sigmoid(own · score + relative · log softmax(scores) + bias)
+    """chance = sigmoid(own · score + relative · log softmax(scores, none) + bias)
 
     Both weights are positive, so chances keep the order of the scores. Several candidates can be correct,
     or none, so they need not sum to 1.
@@ -40,15 +41,18 @@ class Calibration:
     own: float = 0.3
     relative: float = 0.5
     bias: float = 0.0
+    none: float = -math.inf
+    """The score of "none of these". Without that rival, a lone candidate wins the softmax, however bad."""
     threshold: float = 0.0
     """Where the best candidate's chance is lower, the answer is "none of these"."""
 
     @classmethod
     def of(cls, fitted: Fitted) -> "Calibration":
-        return cls(*(fitted[field.name] for field in fields(cls)))
+        return cls(**{field.name: fitted[field.name] for field in fields(cls) if field.name in fitted})
 
     def chances(self, scores: np.ndarray) -> np.ndarray:
-        logits = _features(scores) @ (self.own, self.relative) + self.bias
+        total = np.logaddexp(np.logaddexp.reduce(scores), self.none)
+        logits = self.own * scores + self.relative * (scores - total) + self.bias
         return np.exp(-np.logaddexp(0, -logits))
 
 
@@ -88,30 +92,38 @@ def triggering_figures(calibration: Calibration, questions: Sequence[Ranked]) ->
     }
 
 
-def _features(scores: np.ndarray) -> np.ndarray:
-    return np.stack([scores, scores - np.logaddexp.reduce(scores)], axis=1)
-
-
 @torch.enable_grad()
 def _fit_chances(questions: Sequence[Ranked]) -> Calibration:
-    """Logistic regression, with a prior around the defaults for a client that has few questions."""
-    features = torch.tensor(np.concatenate([_features(one.scores)[:FITTED_RANKS] for one in questions]))
-    labels = torch.tensor(np.concatenate([one.labels[:FITTED_RANKS] for one in questions])).double()
+    """Logistic regression, with a prior around the defaults for a client that has few questions.
+
+    Long lists say little about `none`. Its prior is the joint score of a usual question's wrong candidates,
+    so that a short list is judged as if it had such rivals.
+    """
+    rows = [
+        (score, np.logaddexp.reduce(one.scores), label)
+        for one in questions
+        for score, label in zip(one.scores[:FITTED_RANKS], one.labels, strict=False)
+    ]
+    scores, totals, labels = torch.from_numpy(np.array(rows, float)).T
+    wrong = [np.logaddexp.reduce(one.scores[~one.labels]) for one in questions if not one.labels.all()]
+    rivals = float(np.median(wrong) if wrong else scores.min())
     prior = torch.tensor([Calibration.own, Calibration.relative], dtype=torch.double)
-    change = torch.zeros(3, dtype=torch.double, requires_grad=True)
+    spreads = torch.tensor([1, 1, 4, 3])
+    change = torch.zeros(4, dtype=torch.double, requires_grad=True)
     optimiser = torch.optim.LBFGS([change], max_iter=100, line_search_fn="strong_wolfe")
 
     def loss() -> torch.Tensor:
         optimiser.zero_grad()
-        logits = features @ (prior * change[:2].exp()) + change[2]
-        penalty = change[:2].square().sum() / 2 + change[2].square() / 32
+        own, relative = prior * change[:2].exp()
+        logits = own * scores + relative * (scores - totals.logaddexp(rivals + change[3])) + change[2]
+        penalty = (change / spreads).square().sum() / 2
         total = binary_cross_entropy_with_logits(logits, labels) + penalty / len(labels)
         total.backward()
         return total.detach()
 
     optimiser.step(loss)
     own, relative = (prior * change[:2].exp()).tolist()
-    return Calibration(own, relative, change[2].item())
+    return Calibration(own, relative, change[2].item(), rivals + change[3].item())
 
 
 def _best_candidates(calibration: Calibration, questions: Sequence[Ranked]) -> tuple[np.ndarray, ...]:

@@ -11,10 +11,11 @@ def ranked(scores, labels):
 
 
 def test_it_recovers_the_chances_that_made_the_labels():
-    truth, random = Calibration(0.8, 0.3, -1), np.random.default_rng(0)
+    truth, random = Calibration(0.8, 0.6, -1, none=3), np.random.default_rng(0)
     scores = random.normal(0, 3, (2000, 5))
     fitted = calibrate([Ranked.of(own, random.random(5) < truth.chances(own)) for own in scores])
-    assert (fitted.own, fitted.relative, fitted.bias) == pytest.approx((0.8, 0.3, -1), abs=0.1)
+    for lists in (scores, scores[:, :1]):
+        assert np.mean([abs(fitted.chances(own) - truth.chances(own)) for own in lists]) < 0.01
 
 
 def test_withholding_finds_a_threshold_where_every_question_has_an_answer():
@@ -25,6 +26,18 @@ def test_withholding_finds_a_threshold_where_every_question_has_an_answer():
     assert figures["Answer-triggering F1"] == 100
     assert figures["Answer-triggering F1 of always answering"] == pytest.approx(200 / 3)
     assert figures["Unanswerable questions made by withholding"] == 10
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_a_few_bad_candidates_get_none_of_these_though_only_long_lists_were_fitted_on(count):
+    # Questions differ more in level than right answers do from wrong ones, so the fit leans on the softmax.
+    labels = np.arange(24) == 0
+    questions = [ranked(level + 5 * labels, labels) for level in np.linspace(-8, -2, 10)]
+    fitted = calibrate(questions)
+    bad = np.full(count, -8.0)
+    assert fitted.chances(bad)[0] < fitted.threshold < fitted.chances(np.array([2, *bad[1:]]))[0]
+    assert fitted.chances(bad)[0] < 0.1
+    assert triggering_figures(fitted, questions)["Answer-triggering F1"] == 100
 
 
 def test_nothing_is_withheld_where_there_are_real_unanswerable_questions():
