@@ -48,7 +48,7 @@ class Calibration:
 
     @classmethod
     def of(cls, fitted: Fitted) -> "Calibration":
-        return cls(**{field.name: fitted[field.name] for field in fields(cls) if field.name in fitted})
+        return cls(*(fitted[field.name] for field in fields(cls)))
 
     def chances(self, scores: np.ndarray) -> np.ndarray:
         total = np.logaddexp(np.logaddexp.reduce(scores), self.none)

@@ -33,13 +33,12 @@ class Templating(Task[Question]):
     """A question that fits no template neither trains nor validates, and in the test it is not counted."""
 
     def describe(self, seed: int) -> Condition:
-        for split, questions in (("training", self.lessons), ("validation", self.shard.val)):
-            if not _labelled(questions)[0]:
-                raise InputError(
-                    f"client '{self.shard.name}' has no {split} question whose query fits a template; "
-                    "give it more data, or set data.client_count to deal the questions to fewer clients"
-                )
         texts, labels = _labelled(self.lessons)
+        if not texts:
+            raise InputError(
+                f"client '{self.shard.name}' has no training question whose query fits a template; "
+                "give it more data, or set data.client_count to deal the questions to fewer clients"
+            )
         return describe(
             self.backbone, _counts(labels), texts, lambda text: self._features.prepare((text,))[0], seed
         )
