@@ -7,6 +7,7 @@ from fedqa.graph.words import ASKING, align, singulars, words_of
 VERB_ENDINGS = ("ed", "s")
 DOER_ENDINGS = ("er", "or")
 PREPOSITIONS = ("at", "for", "from", "in", "of", "on", "to", "with")
+WHO = ASKING | {"who", "whom"}
 HAVE, DO = frozenset({"has", "have", "had"}), frozenset({"do", "does", "did"})
 
 
@@ -86,8 +87,10 @@ def _order(
         return first.node, words[end : min(others[0].marks)]
     if start < places[0] and "as" not in words[end : places[0]]:  # "Whom did Ann influence?"
         # "By whom was Bob influenced?" has moved its "by" to the front.
-        return first.node, words[end:] + (("by",) if words[0] == "by" else ())
-    return ANSWER, words[:start]
+        return first.node, words[end:] + (("by",) if words[0] == "by" and words[1] in WHO else ())
+    return ANSWER, tuple(
+        word for place, word in enumerate(words[:start]) if word != "by" or place > places[0]
+    )
 
 
 def _could_swap(linker: Linker, pattern: Pattern) -> bool:

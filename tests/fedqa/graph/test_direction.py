@@ -33,6 +33,7 @@ KIN = ":Ann a :Thing . :Bob a :Thing . "
         (":Bob :manager :Ann", "Who is {}'s manager?"),
         (":Bob :manager :Ann", "Which managers does {} have?"),
         (":Bob :manager :Ann", "Who manages {}?"),
+        (":Bob :manager :Ann", "By the way, who manages {}?"),
         (":Bob :manager :Ann", "By whom is {} managed?"),
         (":Bob :managedBy :Ann", "Who is the manager of {}?"),
         (":Ann :managed :Bob", "Who is the manager of {}?"),

@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from pyoxigraph import Variable
 
@@ -150,6 +150,7 @@ def test_a_query_holds_only_the_graphs_iris(text, syntax):
     filling = fill(
         GRAPH, f"{text} who directed{syntax} Ember Road {syntax}", dict.fromkeys(TEMPLATES, 1 / 15)
     )
+    assume(filling)  # the text may name something that the query leaves out
     terms = {term for pattern in filling.query.patterns for term in pattern if not isinstance(term, Variable)}
     assert all(term.value.startswith(("https://example.org/isles/", "http://www.w3.org/")) for term in terms)
     assert parse_query(str(filling.query)) == filling.query
