@@ -16,7 +16,7 @@ WHO = {merged_template(2): 1.0}
 
 
 def test_an_endpoint_gives_the_answers_of_the_file(server):
-    questions = read_questions(sample_corpus("template") / "ships.csv").dialogues
+    questions = read_questions(sample_corpus("template") / "ships.jsonl").dialogues
     remote, local = Endpoint(server.url), LocalGraph(server.store)
     for question in {question.template: question for question in questions}.values():
         far, near = (fill(graph, question.text, {question.template: 1}).query for graph in (remote, local))

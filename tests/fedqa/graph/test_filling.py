@@ -16,7 +16,9 @@ from fedqa.graph.templates import TEMPLATES, merged_template
 
 GRAPH = LocalGraph.open(SAMPLE_GRAPH)
 QUESTIONS = [
-    one for path in sorted(sample_corpus("template").glob("*.csv")) for one in read_questions(path).dialogues
+    one
+    for path in sorted(sample_corpus("template").glob("*.jsonl"))
+    for one in read_questions(path).dialogues
 ]
 
 

@@ -132,7 +132,7 @@ def test_a_threshold_of_ones_own_needs_no_training(finished):
 
 
 def test_the_command_ranks_a_faqs_answers(finished, capsys):
-    command = ["rank", str(finished[1]), str(sample_corpus("rank") / "payroll.csv"), "When is payday?"]
+    command = ["rank", str(finished[1]), str(sample_corpus("rank") / "payroll.jsonl"), "When is payday?"]
     assert main([*command, "--json"]) == 0
     assert len(json.loads(capsys.readouterr().out)["candidates"]) == 24
     assert main(command) == 0 and capsys.readouterr().out.count("%  ") == 3

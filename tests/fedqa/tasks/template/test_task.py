@@ -56,8 +56,8 @@ def test_the_rates_decay_by_round(task_of):
 
 
 def test_a_client_whose_questions_fit_no_template_is_refused(task_of):
-    with pytest.raises(InputError, match="'north' has no validation question whose query fits"):
-        task_of(questions(2), questions(9), questions(2)).describe(0)
+    with pytest.raises(InputError, match="'north' has no training question whose query fits"):
+        task_of(questions(9), questions(2), questions(2)).describe(0)
 
 
 def test_a_qa_head_is_no_head_for_templates(tiny_changes):
@@ -76,7 +76,7 @@ def trained(tree_changes, tmp_path_factory):
 
 
 def test_the_tree_lstm_learns_the_sample(trained):
-    dealt, films = pooled(trained / "run", [sample_corpus("template") / "films.csv"]).values()
+    dealt, films = pooled(trained / "run", [sample_corpus("template") / "films.jsonl"]).values()
     assert (dealt["questions"], films["questions"]) == (48, 80)
     assert 60 < dealt["accuracy"] <= dealt["top_2"]
 
