@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from fedqa.data.template.question import Question, check_length
-from fedqa.errors import InputError
+from fedqa.asked import checked
+from fedqa.data.template.question import QUESTION_CHARACTERS, Question
 from fedqa.graph.filling import fill
 from fedqa.graph.graph import Graph
 from fedqa.graph.templates import TEMPLATES, Template
@@ -45,11 +45,7 @@ class GraphReader(Exported):
     def chances(self, questions: Sequence[str]) -> list[dict[Template, float]]:
         """For each question, the calibrated chance of each template."""
         for question in questions:
-            check_length(question)
-            if not question.strip():
-                raise InputError("the question is empty")
-            if any("\ud800" <= character <= "\udfff" for character in question):
-                raise InputError("the question is not text in UTF-8")
+            checked(question, "the question", QUESTION_CHARACTERS)
         rows = chances_of(read_logits(self.model, questions), self.temperature)
         return [dict(zip(TEMPLATES, row.tolist(), strict=True)) for row in rows]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from fedqa.asked import checked
 from fedqa.data.limits import PASSAGE_CHARACTERS, TURN_CHARACTERS
 from fedqa.data.rank.question import Question, in_tie_order, tidy
 from fedqa.errors import InputError
@@ -45,10 +46,10 @@ class Ranker(Exported):
             raise InputError("give the candidates as a list of texts, not as one text")
         given: dict[str, tuple[str, int]] = {}
         for place, text in enumerate(candidates):
-            given.setdefault(_checked(text, f"candidate {place}", PASSAGE_CHARACTERS), (text, place))
+            given.setdefault(tidy(checked(text, f"candidate {place}", PASSAGE_CHARACTERS)), (text, place))
         if not given:
             raise InputError("there are no candidates")
-        asked = Question("", _checked(question, "the question", TURN_CHARACTERS), in_tie_order(given))
+        asked = Question("", tidy(checked(question, "the question", TURN_CHARACTERS)), in_tie_order(given))
         (scores,) = score_all(self.model, [asked])
         chances = self.calibration.chances(scores)
         ranked = [
@@ -59,11 +60,3 @@ class Ranker(Exported):
 
     def answer_all(self, items: Sequence[Question]) -> Iterator[dict[str, Any]]:
         return prediction_rows(items, score_all(self.model, items), self.calibration)
-
-
-def _checked(text: str, what: str, limit: int) -> str:
-    if not isinstance(text, str) or not text.strip():
-        raise InputError(f"{what} is empty, or not text")
-    if len(text) > limit:
-        raise InputError(f"{what} is over the limit of {limit:,} characters")
-    return tidy(text)

@@ -36,7 +36,7 @@ def test_work_that_the_server_never_used_leaves_no_trace(run, results, tmp_path,
     monkeypatch.setattr("strategies.loop.Server._best", lambda server: min(2, max(0, len(server.rounds) - 1)))
 
     def caught_up(client, number, shared, trains, best):
-        held = Checkpoints(client.folder.parents[1]).state(number).views[client.shard.name].weights
+        held = Checkpoints(client.folder.parents[1]).state(number).views[client.folder.name].weights
         assert all((shared[name] == array).all() for name, array in held.items())
         return take_round(client, number, shared, trains, best)
 

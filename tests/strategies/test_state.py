@@ -35,7 +35,7 @@ def test_a_client_that_missed_rounds_gets_the_servers_weights_to_the_bit(run, tm
     take_round = Client.take_round
 
     def checking(client, number, shared, trains, best):
-        held = Checkpoints(tmp_path / "run").state(number).views[client.shard.name].weights
+        held = Checkpoints(tmp_path / "run").state(number).views[client.folder.name].weights
         assert {name: array.tobytes() for name, array in shared.items()} == {
             name: array.tobytes() for name, array in held.items()
         }

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from fedqa.data.wording import wording
-from fedqa.errors import InputError
 from fedqa.graph.templates import Template
 
 QUESTION_CHARACTERS = 1_000
@@ -35,10 +34,3 @@ class Question:
 
     def content(self) -> bytes:
         return json.dumps([self.id, self.text, self.query, self.template and self.template.number]).encode()
-
-
-def check_length(question: str) -> None:
-    if len(question) > QUESTION_CHARACTERS:
-        raise InputError(
-            f"the question has {len(question):,} characters, over the limit of {QUESTION_CHARACTERS:,}"
-        )

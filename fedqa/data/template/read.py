@@ -13,7 +13,7 @@ from fedqa.data.limits import TURN_CHARACTERS
 from fedqa.data.notes import Note
 from fedqa.data.read import DataFile
 from fedqa.data.refusal import refuse_if_many_dropped
-from fedqa.data.template.question import Question, check_length
+from fedqa.data.template.question import QUESTION_CHARACTERS, Question
 from fedqa.errors import InputError
 from fedqa.graph.parsing import is_query, parse_query
 from fedqa.graph.templates import Template, merged_template, template_of
@@ -93,9 +93,12 @@ def _question(record: Record, plain: dict[str, Any], number: int, need_answers: 
     if record.fault:
         raise ValueError(record.fault)
     text, query = " ".join(as_text(plain.get("question")).split()), as_text(plain.get("query")).strip()
-    check_length(text)
-    if len(query) > TURN_CHARACTERS:
-        raise InputError(f"the query has {len(query):,} characters, over the limit of {TURN_CHARACTERS:,}")
+    for what, size, limit in (
+        ("question", len(text), QUESTION_CHARACTERS),
+        ("query", len(query), TURN_CHARACTERS),
+    ):
+        if size > limit:
+            raise InputError(f"the {what} has {size:,} characters, over the limit of {limit:,}")
     if not text:
         raise ValueError("there is no question")
     if not is_query(query):

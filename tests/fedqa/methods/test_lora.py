@@ -12,6 +12,7 @@ from fedqa.tasks.reading.windows import Query, lay_out
 @pytest.mark.parametrize("family", ["roberta", "albert"])
 def test_fedlora_exports_an_adapter_with_its_logits(backbone_of, tiny_changes, finish, tmp_path, family):
     changes = {"method": "fedlora", "backbone": backbone_of(family), "rounds": 1, "precision": "fp32"}
+    changes["train.learning_rate"] = 0.02  # so that a few steps move the logits clearly
     folder = fedqa.export(finish(tmp_path / "run", tiny_changes | changes), "vet", tmp_path / "model")
     model, query = fedqa.Reader.load(folder).model, Query("The cat sat on the mat.", "Who sat?")
     (window,) = lay_out(model.backbone.tokenizer, model.settings.reading, query)[1]
