@@ -8,10 +8,11 @@ orders. Every fit is scored on the client's test answers, which stay as the run 
 
 import argparse
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -26,44 +27,48 @@ from fedqa.model.encoder import load_encoder
 from fedqa.model.finished import replaced_parts, unpack_model
 from fedqa.model.hardware import use_threads
 from fedqa.payload import read_payload
-from fedqa.selection import scores
 from fedqa.selection.calibration import CORRECT_F1, calibration_figures
-from fedqa.selection.calibrator import corrected
+from fedqa.selection.policies import answering_policy
 from fedqa.tasks.reading.conversation import Answered, converse
-from fedqa.tasks.reading.decoding import Calibration, choose
+from fedqa.tasks.reading.decoding import Calibration, predict
 from fedqa.tasks.reading.evidence import Model
 from fedqa.tasks.reading.fitting import counted, fit_confidence, score
 
 DRAWS = 20
+ERRORS = ("ece", "perfect_ece", "brier", "constant_brier")
 
 
 def calibrate_on_few(run: Path, settings: Settings, turns: int) -> dict[str, Any]:
     require_reading(settings.task, "experiments.small_client")
     use_threads(settings)
-    results, backbone = {}, None
+    policy, backbone, clients = answering_policy(settings), None, {}
     for shard in load_shards(settings.data):
         packed = read_payload(run / "clients" / shard.name / "model.bin")
         backbone = backbone or load_encoder(settings, packed.fields["revision"], replaced_parts(packed))
-        model, own = (
-            Model.of(unpack_model(packed, settings, backbone)),
-            Calibration(**packed.fields["calibration"]),
-        )
-        val = [list(converse(model.read, settings, own, [dialogue])) for dialogue in shard.val]
-        fits = [fit_confidence(_draw(val, turns, seed), own, settings.selection) for seed in range(DRAWS)]
-        test = counted(list(converse(model.read, settings, own, shard.test)))
-        raw = _errors(test, replace(own, confidence_temperature=1, calibrator=()))
-        few = np.array([_errors(test, fit) for fit in fits])
-        scaled = np.array([_errors(test, replace(fit, calibrator=())) for fit in fits])
-        results[shard.name] = {
-            "ece_and_brier": {
-                "uncalibrated": raw,
-                "few_turns_temperature_alone": scaled.mean(0).tolist(),
-                "few_turns": few.mean(0).tolist(),
-                "all_turns": _errors(test, own),
-            },
-            "share_of_draws_worse_than_uncalibrated": (few > raw).mean(0).tolist(),
+        read = Model.of(unpack_model(packed, settings, backbone)).read
+        own = Calibration(**packed.fields["calibration"])
+        val = [list(converse(read, settings, own, [dialogue])) for dialogue in shard.val]
+        few = [fit_confidence(_draw(val, turns, seed), own, settings.selection) for seed in range(DRAWS)]
+        fits = {
+            "uncalibrated": [replace(own, confidence_temperature=1, calibrator=())],
+            "few_turns_temperature_alone": [replace(fit, calibrator=()) for fit in few],
+            "few_turns": few,
+            "all_turns": [fit_confidence(list(chain(*val)), own, settings.selection)],
         }
-    return results
+        test = counted(list(converse(read, settings, own, shard.test)))
+        confidences = {
+            way: np.array(
+                [[predict(turn.evidence, fit, policy).confidence for turn in test] for fit in draws]
+            )
+            for way, draws in fits.items()
+        }
+        clients[shard.name] = confidences, np.array([score(turn).f1 >= CORRECT_F1 for turn in test])
+    by_client, correct = zip(*clients.values(), strict=True)
+    pooled = {way: np.hstack([own[way] for own in by_client]) for way in by_client[0]}
+    return {
+        "clients": {name: _errors(*own) for name, own in clients.items()},
+        "pooled": _errors(pooled, np.hstack(correct)),
+    }
 
 
 def _draw(dialogues: Sequence[Sequence[Answered]], turns: int, seed: int) -> list[Answered]:
@@ -72,15 +77,10 @@ def _draw(dialogues: Sequence[Sequence[Answered]], turns: int, seed: int) -> lis
     return list(islice(chain.from_iterable(dialogues[place] for place in order), turns))
 
 
-def _errors(turns: Sequence[Answered], calibration: Calibration) -> list[float]:
-    confidence = []
-    for turn in turns:
-        chosen, logits = choose(turn.evidence, calibration)
-        scaled = scores.confidence(logits[0], chosen, np.array([calibration.confidence_temperature])).item()
-        confidence.append(corrected(calibration.calibrator, scaled, turn.prediction.kind))
-    correct = np.array([score(turn).f1 >= CORRECT_F1 for turn in turns])
-    figures = calibration_figures(np.array(confidence), correct)
-    return [figures["ece"], figures["brier"]]
+def _errors(confidences: Mapping[str, np.ndarray], correct: np.ndarray) -> dict[str, dict[str, float]]:
+    """For each way to calibrate, the means over its [draws, turns]."""
+    figures = {way: [calibration_figures(one, correct) for one in own] for way, own in confidences.items()}
+    return {way: {key: fmean(one[key] for one in own) for key in ERRORS} for way, own in figures.items()}
 
 
 if __name__ == "__main__":

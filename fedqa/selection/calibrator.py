@@ -1,6 +1,7 @@
 """A logistic correction of confidence by the kind of answer, small enough to fit on twenty turns.
 
-One temperature cannot serve all kinds: what sharpens a choice among spans makes yes or no too sure.
+One temperature cannot serve all kinds: what sharpens a choice among spans makes yes or no too sure. It
+takes the confidence before any temperature, whose noise on few turns would add to its own.
 
     corrected = sigmoid(w · [1, logit(confidence), is yes or no, is unanswerable])
 """
@@ -10,8 +11,9 @@ from collections.abc import Sequence
 import numpy as np
 
 PRIOR = np.array([0, 0.8, 0, 0])
-"""The weights where no turn speaks for others. Below 1, as a temperature fitted on few turns overshoots."""
-PRIOR_PRECISION = np.array([3, 6, 1.5, 1.5])
+"""The weights where no turn speaks for others. Below 1, as a model's confidence varies too much."""
+PRIOR_PRECISION = np.array([12, 24, 6, 6])
+"""High, as the turns of one dialogue are right or wrong together."""
 SUREST = 0.99
 STEPS = 100
 
@@ -22,8 +24,7 @@ def features(confidence: float, kind: str) -> list[float]:
 
 
 def corrected(weights: Sequence[float], confidence: float, kind: str) -> float:
-    """Without weights, the confidence as it is."""
-    return float(_sigmoid(np.dot(weights, features(confidence, kind)))) if weights else confidence
+    return float(_sigmoid(np.dot(weights, features(confidence, kind))))
 
 
 def fit_calibrator(inputs: np.ndarray, correct: np.ndarray) -> list[float]:

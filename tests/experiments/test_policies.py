@@ -4,7 +4,7 @@ import pytest
 
 import fedqa
 from experiments.policies import compare_branches, main
-from experiments.small_client import calibrate_on_few
+from experiments.small_client import ERRORS, calibrate_on_few
 from fedqa.experiment import load_settings
 from fedqa.files import read_json, write_json, write_json_lines
 
@@ -27,9 +27,11 @@ def test_a_branch_ends_as_an_unbroken_run(tiny_changes, tmp_path, capsys, monkey
                 tmp_path / policy / file
             ).read_bytes()
 
-    few = calibrate_on_few(tmp_path / "soft", load_settings(tmp_path / "soft/config.toml"), 3)["vet"]
+    few = calibrate_on_few(tmp_path / "soft", load_settings(tmp_path / "soft/config.toml"), 3)["clients"][
+        "vet"
+    ]
     scores = read_json(tmp_path / "soft/summary.json")["clients"]["vet"]
-    assert few["ece_and_brier"]["all_turns"] == pytest.approx([scores["ece"], scores["brier"]])
+    assert few["all_turns"] == pytest.approx({key: scores[key] for key in ERRORS})
 
 
 def test_a_round_that_only_the_trunk_validated_is_not_reported(tiny_changes, tmp_path, monkeypatch):

@@ -25,8 +25,8 @@ def diagrams(own: Tested) -> Section | None:
         charts=charts,
         note=f"The {counted(len(own.scored), 'test answer')} in ten bins, each marked with its number. Those "
         "of a calibrated model lie on the dashed line. An answer is right if its F1 is at least "
-        f"{CORRECT_F1}. Scaling divides the logits by a temperature, and then corrects confidence by the "
-        "kind of answer. By default both are fitted on validation.",
+        f"{CORRECT_F1}. Scaling divides the logits by a temperature, and the calibrator corrects "
+        "confidence by the kind of answer. By default both are fitted on validation.",
     )
 
 
@@ -34,7 +34,9 @@ def _before_and_after(own: Tested, measure: str) -> Iterator[Chart]:
     of_confidence = measure == "confidence"
     observed = np.array([row.right == of_confidence for row in own.scored])
     temperature = getattr(own.scores.calibration, f"{measure}_temperature")
-    after = "After scaling" + (f" (temperature {temperature:.2f})" if temperature else "")
+    after = "After scaling" + (f" by {temperature:.2f}" if temperature else "")
+    if of_confidence and own.scores.calibration.calibrator:
+        after = "After the calibrator"
     for key, stage in ((f"raw_{measure}", "Before scaling"), (measure, after)):
         rates = [getattr(row, key) for row in own.scored]
         if not rates or None in rates:

@@ -34,6 +34,7 @@ class Fitted(Record):
     no_answer_bias: float | None = None
     confidence_temperature: float | None = None
     uncertainty_temperature: float | None = None
+    calibrator: list[float] = []
     median_trust: float = 0
     threshold_offset: float = 0
     least_confidence: float | None = None

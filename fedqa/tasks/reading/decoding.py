@@ -49,7 +49,7 @@ class Prediction:
     """The chance that the answer is right."""
     uncertainty: float
     trust: float
-    """The policy's λ, from the confidence before the calibrator."""
+    """The policy's λ, from the confidence as its temperature scales it."""
     kept: bool
     """Whether the answer stays in the history."""
     withheld: bool = False
@@ -95,12 +95,14 @@ def spell_out(evidence: Evidence, chosen: tuple[int, int]) -> Answer:
 
 def predict(evidence: Evidence, calibration: Calibration, policy: Policy) -> Prediction:
     chosen, logits = choose(evidence, calibration)
-    confidence = scores.confidence(logits[0], chosen, np.array([calibration.confidence_temperature])).item()
+    temperatures = np.array([calibration.confidence_temperature, 1])
+    confidence, raw = scores.confidence(logits[0], chosen, temperatures).tolist()
     uncertainty = scores.uncertainty(logits[1:], np.array([calibration.uncertainty_temperature])).item()
     answer = spell_out(evidence, chosen)
     start, end = (answer.start, answer.end) if answer.kind == "span" else (None, None)
     kept = bool(policy.keeps(confidence, uncertainty, calibration.threshold))
     trust = float(policy.trust(confidence, uncertainty))
-    confidence = corrected(calibration.calibrator, confidence, answer.kind)
+    if calibration.calibrator:
+        confidence = corrected(calibration.calibrator, raw, answer.kind)
     withheld = answer.kind != "unanswerable" and confidence < calibration.least_confidence
     return Prediction(answer.kind, answer.text, start, end, confidence, uncertainty, trust, kept, withheld)

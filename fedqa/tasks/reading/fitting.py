@@ -101,7 +101,7 @@ def _fit_decoding(turns: Sequence[Answered], start: Calibration) -> Calibration:
 def fit_confidence(
     turns: Sequence[Answered], start: Calibration, selection: SelectionSettings
 ) -> Calibration:
-    """The two temperatures, and the calibrator on top of them."""
+    """The two temperatures, and the calibrator."""
     turns = counted(turns)
     choices = [choose(turn.evidence, start) for turn in turns]
     answers = [spell_out(turn.evidence, chosen) for turn, (chosen, _) in zip(turns, choices, strict=True)]
@@ -116,8 +116,8 @@ def fit_confidence(
         return np.array([scores.uncertainty(z[1:], tried) for _, z in choices])
 
     temperature = selection.temperature or fit_temperature(confidences, correct)
-    scaled = confidences(np.array([temperature]))[:, 0]
-    inputs = np.array([features(one, said.kind) for one, said in zip(scaled, answers, strict=True)])
+    raw = confidences(np.ones(1))[:, 0]
+    inputs = np.array([features(one, said.kind) for one, said in zip(raw, answers, strict=True)])
     return replace(
         start,
         confidence_temperature=temperature,

@@ -14,13 +14,17 @@ def fitted(answers):
 def test_each_kind_of_answer_gets_its_own_rate():
     spans = [(0.9, "span", place < 9) for place in range(10)]
     polar = [(0.9, "yes", place < 6) for place in range(10)]
-    weights = fitted((spans + polar) * 200)
+    weights = fitted((spans + polar) * 1000)
     assert [corrected(weights, 0.9, kind) for kind in ("span", "no")] == pytest.approx([0.9, 0.6], abs=0.01)
 
 
-def test_without_turns_it_is_the_prior_and_without_weights_it_changes_nothing():
+def test_without_turns_it_is_the_prior():
     assert fitted([]) == PRIOR.tolist()
-    assert corrected((), 0.37, "yes") == 0.37
+
+
+def test_twenty_turns_of_one_easy_dialogue_move_it_little():
+    weights = fitted([(0.5, "span", place < 17) for place in range(20)])
+    assert 0.5 < corrected(weights, 0.5, "span") < 0.61
 
 
 @given(st.lists(st.tuples(st.floats(0, 1), st.sampled_from(["span", "yes"]), st.booleans()), max_size=20))

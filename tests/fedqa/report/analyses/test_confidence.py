@@ -10,7 +10,7 @@ def test_each_measure_is_drawn_before_and_after_scaling(tested_with):
     charts = diagrams(tested_with(rows, calibration={"confidence_temperature": 2})).charts
     assert [chart.caption for chart in charts] == [
         "Before scaling\nECE 0.200",
-        "After scaling (temperature 2.00)\nECE 0.050",
+        "After scaling by 2.00\nECE 0.050",
         "Before scaling\nUCE 0.150",
         "After scaling\nUCE 0.000",
     ]
