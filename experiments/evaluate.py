@@ -51,11 +51,8 @@ def for_the_analyses(run: Path) -> list[dict[str, Any]]:
     policy = POLICIES.get(read_json(coordinated_run(run) / "summary.json")["history"])
     selector = SELECTOR if policy and not policy.selects else {}
     histories = [{"history": name} for name in ("gold", "none", "all")]
-    return [
-        *histories,
-        *filter(None, [selector]),
-        *(selector | {"selection.masks": count} for count in (1, 3, 10, 20)),
-    ]
+    counts = sorted({1, 3, 10, 20, read_config(run)["selection"]["masks"]})
+    return [*histories, *(selector | {"selection.masks": count} for count in counts)]
 
 
 def evaluate(run: str | Path, set: Mapping[str, Any] | None = None, **changes: Any) -> dict[str, Any]:
