@@ -59,7 +59,7 @@ def _tokens(settings: Settings, item: Item, split: str) -> float:
     if isinstance(item, Ranked):
         own, pairs = settings.rank, len(item.candidates)
         if split == "train":
-            pairs = min(pairs, own.negatives + 1) * item.is_clean
+            pairs = min(pairs, own.negatives + 1) * item.counts
         characters = len(item.text) + fmean(map(len, item.candidates[:20]))
         return pairs * min(own.pair_tokens, 3 + characters / CHARACTERS_PER_TOKEN)
     assert isinstance(item, Dialogue)

@@ -129,10 +129,11 @@ def training_policy(settings: Settings) -> Policy:
 
 def check_policies(settings: Settings) -> None:
     """Refuses a policy whose name would misdescribe its scores."""
-    for policy in (answering_policy(settings), training_policy(settings)):
+    answering = answering_policy(settings)
+    for policy in (answering, training_policy(settings)):
         if policy.uses_gold and type(policy) is not Gold:
             raise InputError(f"history={policy.name} sets uses_gold, but only history=gold may hear the gold")
-    if answering_policy(settings).spreads and not settings.selection.mark:
+    if answering.spreads and not settings.selection.mark:
         raise InputError(
             f"history={settings.history} needs a model that is trained and read with selection.mark=true; "
             "without marks it is history=all"

@@ -66,7 +66,7 @@ def plain_rows(
     """Each record, with its values by plain column."""
     layouts = _layouts(records, columns)
     names = list(dict.fromkeys(name for own in layouts for name in own))
-    columns.require(columns_present(records, columns), required, names)
+    columns.require({plain for layout in layouts.values() for plain in layout}, required, names)
     for record in records:
         yield record, {column: record.values[name] for column, name in layouts[tuple(record.values)].items()}
 

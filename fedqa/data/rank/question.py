@@ -37,13 +37,9 @@ class Question:
         return np.array([candidate in right for candidate in self.candidates], dtype=bool)
 
     @property
-    def is_clean(self) -> bool:
+    def counts(self) -> bool:
         """Whether it has correct and wrong candidates. Otherwise every order is as good."""
         return 0 < len(self.right or ()) < len(self.candidates)
-
-    @property
-    def counts(self) -> bool:
-        return self.is_clean
 
     def content(self) -> bytes:
         return json.dumps([self.id, self.text, self.right, self.in_faq, _digest(self.candidates)]).encode()

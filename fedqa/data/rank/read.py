@@ -30,7 +30,7 @@ def read_questions(
         for row in rows:
             domains[domain_key(row.fields)].append(row)
         questions = [one for own in domains.values() for one in _questions(own, is_faq, notes)]
-        if need_answers and not any(question.is_clean for question in questions):
+        if need_answers and not any(question.counts for question in questions):
             advice = "; if the table is a FAQ, rename or remove its label column" * (not is_faq)
             raise InputError(f"no question has {Question.countable}, so nothing can be ranked{advice}")
     return DataFile(Path(path), tuple(questions), tuple(notes))

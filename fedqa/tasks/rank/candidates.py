@@ -20,7 +20,7 @@ def training_lists(questions: Sequence[Question], negatives: int) -> list[Questi
 
     Half of a FAQ's negatives are hard. With hard ones alone, shared words would count against an answer.
     """
-    usable = [question for question in _among_taught_answers(questions) if question.is_clean]
+    usable = [question for question in _among_taught_answers(questions) if question.counts]
     keywords, lists = Keywords(question for question in usable if question.in_faq), []
     for question in usable:
         random, labels = np.random.default_rng(derive_seed(question.text)), question.labels

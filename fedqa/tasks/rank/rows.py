@@ -42,4 +42,4 @@ def _row(question: Question, scores: np.ndarray, calibration: Calibration, group
         return row
     labels = question.labels[order]
     ranks = (np.flatnonzero(labels) + 1).tolist()
-    return row | {"correct_ranks": ranks, "counted": question.is_clean} | score_ranking(labels)
+    return row | {"correct_ranks": ranks, "counted": question.counts} | score_ranking(labels)

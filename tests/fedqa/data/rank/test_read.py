@@ -47,7 +47,7 @@ def tabbed(rows):
 def test_each_shape_gives_the_same_questions(read, name, text):
     questions = read(text, name).dialogues
     assert {one.text: (set(one.candidates), one.right) for one in questions} == EXPECTED
-    assert [one.is_clean for one in questions] == [True, False]
+    assert [one.counts for one in questions] == [True, False]
 
 
 @given(st.permutations(ROWS))
@@ -184,5 +184,5 @@ def test_public_files_give_the_published_counts(shared_data, name, counts):
     assert (
         len(questions),
         sum(bool(q.right) for q in questions),
-        sum(q.is_clean for q in questions),
+        sum(q.counts for q in questions),
     ) == counts
